@@ -1,0 +1,224 @@
+"""Find the tables among rows of cells, and pick the one that was asked for."""
+
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, zip_longest
+from typing import NamedTuple
+
+from bestline.errors import DataError
+from bestline.reading.dialect import Dialect, Row, likely_dialects
+from bestline.reading.header import Heading, find_heading, holds_names, is_setting, under
+from bestline.reading.kinds import DATE, EMPTY, NUMBER, WORD
+from bestline.reading.names import NoSuchColumn, Request, listing, quoted
+from bestline.reading.options import Options, flag
+
+MAX_COLUMNS = 100_000
+MAX_LINES_SEARCHED = 100_000
+_SAMPLE_ROWS = 50  # enough to know a table by, and more than any list of settings has
+_ROWS_ABOVE = 200
+
+
+class Layout(NamedTuple):
+    """One table: its heading, its first rows, and the usual kind of cell in each column."""
+
+    dialect: Dialect
+    heading: Heading
+    above: list[Row]
+    sample: list[Row]
+    kinds: str
+
+    @property
+    def line(self) -> int:
+        """The line of the header, or else of the first row."""
+        return self.heading.header.line if self.heading.header else self.heading.start
+
+    @property
+    def usable(self) -> list[bool]:
+        """For each column, whether it holds numbers or dates."""
+        return [kind in (NUMBER, DATE) for kind in self.kinds]
+
+    def suits(self, request: Request) -> bool:
+        """Tell whether this table has the columns asked for."""
+        try:
+            columns = request.resolve(self.heading.names, self.usable)
+        except DataError as error:
+            return not isinstance(error, NoSuchColumn)
+        is_named = bool(request.header_names(len(self.kinds)))
+        return is_named or all(self.kinds[column] != WORD for column in columns[:2])
+
+    def __str__(self) -> str:
+        names = [name for name in self.heading.names if name]
+        return f"line {self.line} ({listing(names[:6]) if names else 'no header'})"
+
+
+def find_layout(text: str, request: Request, options: Options) -> Layout:
+    """Return the first table in a block that suits the request, or else the largest."""
+    dialects = likely_dialects(text, options)
+    # A table with one column of numbers is of no use, but knowing it makes a better message.
+    largest = None
+    for least in (2, 1):
+        for dialect in dialects:
+            rows = islice(dialect.rows(text), MAX_LINES_SEARCHED)
+            tables = []
+            for table in find_tables(rows, request, dialect, least):
+                tables.append(table)
+                if len(table.sample) == _SAMPLE_ROWS and table.suits(request):
+                    break
+            for i, table in enumerate(tables):
+                if table.suits(request) and not _is_settings(
+                    table, tables[i + 1 : i + 20], request
+                ):
+                    return table
+            largest = largest or max(tables, key=lambda table: len(table.sample), default=None)
+            if largest and not request.header_names(len(largest.kinds)):
+                return largest  # only a name could show that another separator is right
+    if largest is None:
+        raise _no_table(text, options)
+    return largest
+
+
+def find_tables(
+    rows: Iterable[Row], request: Request, dialect: Dialect, least: int = 2
+) -> Iterator[Layout]:
+    """Yield each run of rows with `least` values or more, as soon as enough of it is seen."""
+    forced = dialect.options.header_line
+    gap: deque[Row] = deque(maxlen=_ROWS_ABOVE)  # the rows since the last row of data
+    above: list[Row] = []
+    sample: list[Row] = []
+    previous = None
+    for row in rows:
+        if len(row.cells) > MAX_COLUMNS:
+            raise DataError(f"line {row.line} has more cells than the limit of {MAX_COLUMNS:,}")
+        if forced and row.line <= forced:
+            above = [*above[-_ROWS_ABOVE:], row]
+        elif not _is_data(row, least) or (
+            forced is None
+            and (gap or not previous or previous.kinds != row.kinds)
+            and holds_names(row, request, dialect)
+        ):
+            gap.append(row)
+        else:
+            if sample and forced is None and _starts_table(row, gap, sample):
+                if len(sample) < _SAMPLE_ROWS:
+                    yield _layout(above, sample, request, dialect)
+                above, sample = [], []
+            if not sample:
+                above += gap
+            if len(sample) < _SAMPLE_ROWS:
+                sample.append(row)
+                if len(sample) == _SAMPLE_ROWS:
+                    yield _layout(above, sample, request, dialect)
+            gap.clear()
+            previous = row
+        if (
+            forced is not None
+            and sample
+            and gap
+            and gap[-1].kinds.count(WORD) > 1
+            and not gap[-1].values
+        ):
+            break
+    if 0 < len(sample) < _SAMPLE_ROWS:
+        yield _layout(above, sample, request, dialect)
+
+
+def _is_data(row: Row, least: int) -> bool:
+    is_label = bool(re.match(r'"?#\w', row.text))  # as in "#12", rather than a comment
+    return row.values >= least and len(row.cells) > 1 and (is_label or not row.is_comment)
+
+
+def _starts_table(row: Row, gap: Sequence[Row], sample: Sequence[Row]) -> bool:
+    if any(r.kinds.count(WORD) > 1 + r.values or r.values > 1 for r in gap if not r.is_comment):
+        return True
+    if row.kinds[0] == sample[-1].kinds[0] and len(row.kinds) == len(sample[-1].kinds):
+        return False
+    was_settings = row.kinds[0] != WORD and all(r.kinds[0] == WORD for r in sample)
+    if was_settings and is_setting(sample[-1], row, is_apart=bool(gap)):
+        return True
+    return any(r.kinds.count(WORD) > 1 for r in gap)
+
+
+def _layout(above: list[Row], sample: list[Row], request: Request, dialect: Dialect) -> Layout:
+    width = Counter(len(row.cells) for row in sample).most_common(1)[0][0]
+    columns = [
+        "".join(column) for column in zip_longest(*(r.kinds for r in sample), fillvalue=EMPTY)
+    ]
+    kinds = "".join(map(_usual_kind, columns))
+    first, forced = sample[0], dialect.options.header_line
+    if forced:
+        header = [row for row in above if row.line <= forced][-1]
+        between = [row for row in above if row.line > forced]
+        heading = under(header, between, first, kinds[:width], dialect)
+    else:
+        heading = find_heading(above, first, kinds[:width], request, dialect)
+        if forced == 0:
+            heading = Heading(None, [], heading.header.line if heading.header else heading.start)
+        elif not heading.header and dialect.separator == " " and len(kinds) > width:
+            heading = find_heading(above, first, kinds, request, dialect)
+    kinds = kinds.ljust(len(heading.names))[: len(heading.names) or width]
+    # A few numbers in a column with no name are a calculation at the side of the table.
+    kinds = "".join(
+        EMPTY if heading.names and not name and 2 * cells.count(EMPTY) > len(cells) else kind
+        for kind, name, cells in zip_longest(
+            kinds, heading.names, columns[: len(kinds)], fillvalue=""
+        )
+    )
+    return Layout(
+        dialect, heading, [row for row in above if row.line < heading.start], sample, kinds
+    )
+
+
+def _usual_kind(column: str) -> str:
+    numbers, dates, words = column.count(NUMBER), column.count(DATE), column.count(WORD)
+    if 2 * (numbers + dates) < words:
+        return WORD
+    return (
+        DATE
+        if dates > numbers
+        else NUMBER
+        if numbers
+        else EMPTY
+        if not column.strip(" -")
+        else WORD
+    )
+
+
+def _is_settings(table: Layout, later: Sequence[Layout], request: Request) -> bool:
+    """Tell whether a few rows of numbers only lead up to a larger table."""
+    if request.header_names(len(table.kinds)):
+        return False
+    rows, has_header = len(table.sample), table.heading.header is not None
+    return any(
+        len(other.sample) > rows
+        and other.suits(request)
+        and (
+            rows < 3 or not has_header
+            if other.kinds != table.kinds
+            else rows == 1 and not has_header
+        )
+        for other in later
+    )
+
+
+def several_tables(tables: Sequence[Layout]) -> DataError:
+    """Return the error that lists the tables that could be meant."""
+    places = ", ".join(map(str, tables[:10]))
+    return DataError(
+        f"there are several tables, at {places}; choose one with {flag('header_line', 'N')}"
+    )
+
+
+def _no_table(text: str, options: Options) -> DataError:
+    if options.header_line:
+        return DataError(f"there are no rows of numbers below line {options.header_line}")
+    lines = [
+        (i, line.strip()) for i, line in enumerate(text.split("\n", 1000)[:1000], 1) if line.strip()
+    ]
+    if not lines:
+        return DataError("there is no data: it is empty")
+    number, line = next((pair for pair in lines if re.search(r"\d", pair[1])), lines[0])
+    return DataError(
+        f"there are no rows of numbers (line {number} reads {quoted(line)}); "
+        "put one point on each line, as in 1, 2.5"
+    )

@@ -1,0 +1,102 @@
+"""Turn chunks of bytes into blocks of whole UTF-8 lines."""
+
+import codecs
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from bestline.errors import DataError
+from bestline.reading import source
+from bestline.reading.options import flag
+from bestline.reading.source import Chunks
+
+MAX_LINE_BYTES = 4 << 20
+_QUOTED_LINES = 1000  # how far back to look for a line end outside quotes
+_CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x19]")
+
+
+def line_blocks(chunks: Iterable[tuple[bytes, int]], encoding: str | None) -> Chunks:
+    """Yield blocks that end in a line feed outside quotes."""
+    rest, done = b"", 0
+    for chunk, done in _as_utf8(chunks, encoding):
+        if rest.endswith(b"\r"):  # the chunks may have parted a CR from its LF
+            rest, chunk = rest[:-1], b"\r" + chunk
+        chunk = _without_lone_returns(chunk)
+        if len(rest) - rest.rfind(b"\n") + chunk.find(b"\n") % (len(chunk) + 1) > MAX_LINE_BYTES:
+            raise DataError(
+                f"a line is longer than the limit of {MAX_LINE_BYTES >> 20} MB; "
+                "put each point on a line of its own"
+            )
+        # A short chunk is the last, or has shrunk in recoding: keep it whole.
+        cut = _last_row_end(rest, chunk) if len(rest) + len(chunk) >= source.CHUNK_BYTES else 0
+        if cut:
+            yield b"".join((rest, memoryview(chunk)[:cut])), done
+        rest = chunk[cut:] if cut else rest + chunk
+    if rest:
+        yield rest if rest.endswith(b"\n") else rest + b"\n", done
+
+
+def count_byte(data: bytes, byte: str) -> int:
+    """Count one character, several times as fast as `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(byte)))
+
+
+def _last_row_end(rest: bytes, chunk: bytes) -> int:
+    last = cut = chunk.rfind(b"\n") + 1
+    quotes = rest.count(b'"')
+    if b'"' in chunk:
+        quotes += count_byte(chunk, '"') - chunk.count(b'"', cut)
+    for _ in range(_QUOTED_LINES):
+        if quotes % 2 == 0:
+            return cut
+        before = chunk.rfind(b"\n", 0, max(cut - 1, 0)) + 1
+        if not before:
+            break
+        quotes -= chunk.count(b'"', before, cut)
+        cut = before
+    return last  # the odd quote is a stray one, such as an inch mark
+
+
+def _without_lone_returns(chunk: bytes) -> bytes:
+    if b"\r" not in chunk:
+        return chunk
+    codes = np.frombuffer(chunk, np.uint8)
+    if not np.any((codes[:-1] == ord("\r")) & (codes[1:] != ord("\n"))):
+        return chunk
+    return re.sub(rb"\r\n|\r(?!\Z)", b"\n", chunk)
+
+
+def _as_utf8(chunks: Iterable[tuple[bytes, int]], encoding: str | None) -> Chunks:
+    decoder = None
+    for number, (chunk, done) in enumerate(chunks):
+        # ASCII reads the same in UTF-8 and cp1252, so the choice can wait for other bytes.
+        if decoder is None and (encoding or not chunk.isascii() or b"\0" in chunk):
+            decoder = codecs.getincrementaldecoder(encoding or _encoding_of(chunk))()
+        try:
+            if decoder:
+                text = decoder.decode(chunk, final=len(chunk) < source.CHUNK_BYTES)
+                chunk = text.replace("\ufeff", "").encode()
+        except UnicodeError:
+            raise _not_text() from None
+        if b"\0" in chunk or (number == 0 and len(_CONTROLS.findall(chunk, 0, 2000)) > 20):
+            raise _not_text()
+        yield chunk, done
+
+
+def _encoding_of(chunk: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    if len(chunk) == source.CHUNK_BYTES and b"\0" not in chunk:
+        chunk = chunk.rstrip(bytes(range(128, 256)))  # it may end inside a character
+    match = from_bytes(chunk, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if match is None:
+        raise _not_text()
+    return match.encoding
+
+
+def _not_text() -> DataError:
+    return DataError(
+        "this is not a workbook, Parquet, Arrow or readable text; "
+        f"if it is text, name its encoding with {flag('encoding', 'NAME')}"
+    )

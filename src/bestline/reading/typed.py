@@ -1,0 +1,141 @@
+"""Parquet, Arrow and JSON Lines, whose columns come with names and types."""
+
+import io
+import re
+import tempfile
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from typing import IO
+
+import polars as pl
+
+from bestline.errors import DataError
+from bestline.reading.ahead import map_ahead
+from bestline.reading.cells import CellReader
+from bestline.reading.kinds import DATE, NUMBER, kind_of
+from bestline.reading.names import quoted
+from bestline.reading.numbers import NumberReader
+from bestline.reading.options import Options
+from bestline.reading.records import Block, Found
+from bestline.reading.source import Chunks, Source
+
+_BLOCK_ROWS = 1 << 20
+_SAMPLE_ROWS = 100
+Frames = Callable[[list[str]], Iterable[tuple[pl.DataFrame, int]]]
+
+
+def columnar(source: Source, format_name: str, options: Options) -> Found:
+    """Return the table in a Parquet or Arrow file."""
+    with _refusing_damage(format_name):
+        scan = _scan(source, format_name)
+        schema = scan.collect_schema()
+        height = scan.select(pl.len()).collect().item()
+    size = source.size or 0
+
+    def frames(names: list[str]) -> Iterator[tuple[pl.DataFrame, int]]:
+        def part(start: int) -> tuple[pl.DataFrame, int]:
+            frame = scan.select(pl.selectors.by_index([schema.names().index(n) for n in names]))
+            frame = frame.slice(start, _BLOCK_ROWS)
+            return frame.collect(), size * min(start + _BLOCK_ROWS, height) // height
+
+        return map_ahead(part, range(0, height, _BLOCK_ROWS))
+
+    with _refusing_damage(format_name):
+        texts = scan.select(pl.selectors.string()).head(_SAMPLE_ROWS)
+        sample = texts.collect() if pl.String in schema.dtypes() else pl.DataFrame()
+    return _found(format_name, schema, sample, frames, height, options)
+
+
+def json_lines(
+    head: bytes, blocks: Callable[[], Chunks], rows_hint: int | None, options: Options
+) -> Found:
+    """Return the table in a text with one JSON object on each line."""
+    with _refusing_damage("JSON Lines"):
+        schema = pl.scan_ndjson(head, infer_schema_length=10_000).collect_schema()
+        sample = pl.read_ndjson(head, schema=dict.fromkeys(schema, pl.String), n_rows=_SAMPLE_ROWS)
+
+    def frames(names: list[str]) -> Iterator[tuple[pl.DataFrame, int]]:
+        # As text, since a later row need not keep to the types of the first ones.
+        text = {name: pl.Boolean if schema[name] == pl.Boolean else pl.String for name in names}
+        return map_ahead(lambda pair: (pl.read_ndjson(pair[0], schema=text), pair[1]), blocks())
+
+    has_fractions = any(dtype.is_float() for dtype in schema.dtypes())
+    options = options._replace(decimal=".") if has_fractions else options
+    return _found("JSON Lines", schema, sample, frames, rows_hint, options)._replace(is_text=True)
+
+
+def _found(
+    format_name: str,
+    schema: pl.Schema,
+    sample: pl.DataFrame,
+    frames: Frames,
+    rows: int | None,
+    options: Options,
+) -> Found:
+    def read(
+        columns: list[int], names: list[str], count: int
+    ) -> Generator[tuple[Block, int], None, str]:
+        cells = CellReader(options, NumberReader(options.decimal))
+        stored = [schema.names()[i] for i in columns]
+        first = 1
+        with _refusing_damage(format_name):
+            for frame, done in frames(list(dict.fromkeys(stored))):
+                place = _rows_from(first)
+                series = [
+                    frame[name].alias(alias) for name, alias in zip(stored, names, strict=True)
+                ]
+                values = cells.read(
+                    [_plain(column, options, i == 0) for i, column in enumerate(series[:count])],
+                    place,
+                )
+                yield Block((*values, *series[count:]), place), done
+                first += frame.height
+        return format_name
+
+    def is_usable(name: str, dtype: pl.DataType) -> bool:
+        if dtype != pl.String:
+            return dtype.is_numeric() or dtype.is_temporal()
+        kinds = [kind_of(cell.strip(), options) for cell in sample[name].drop_nulls()]
+        return 2 * (kinds.count(NUMBER) + kinds.count(DATE)) > len(kinds)
+
+    return Found(schema.names(), [is_usable(*item) for item in schema.items()], False, rows, read)
+
+
+def _rows_from(first: int) -> Callable[[int], str]:
+    return lambda i: f"row {first + i}"
+
+
+def _plain(column: pl.Series, options: Options, is_x: bool) -> pl.Series:
+    dtype = column.dtype
+    if dtype.is_nested() or dtype == pl.Binary:
+        raise DataError(
+            f"column {quoted(column.name)} holds {dtype.base_type()} values, not numbers"
+        )
+    if dtype in (pl.Categorical, pl.Enum) or (is_x and options.date_format and dtype.is_integer()):
+        return column.cast(pl.String)
+    return column.dt.convert_time_zone("UTC") if getattr(dtype, "time_zone", None) else column
+
+
+def _scan(source: Source, format_name: str) -> pl.LazyFrame:
+    stored: str | IO[bytes]
+    if source.is_pipe or source.is_packed:  # these formats keep their index at the end
+        stored = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the scan)
+        stored.writelines(chunk for chunk, _ in source.chunks())
+        stored.seek(0)
+    else:
+        stored = io.BytesIO(source.content) if source.content else str(source.path)
+    if format_name == "Arrow stream":
+        return pl.read_ipc_stream(
+            source.path.read_bytes() if isinstance(stored, str) and source.path else stored
+        ).lazy()
+    scan = pl.scan_parquet if format_name == "Parquet" else pl.scan_ipc
+    return scan(stored, glob=False, hive_partitioning=False)
+
+
+@contextmanager
+def _refusing_damage(format_name: str) -> Iterator[None]:
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        cause = quoted(re.sub(r"\s+", " ", str(error)))
+        raise DataError(f"this {format_name} file is cut short or damaged ({cause})") from None

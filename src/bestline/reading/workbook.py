@@ -1,0 +1,192 @@
+"""A table in a sheet of an xlsx, xls or ods workbook.
+
+The sheet is written out as tab-separated text, so it is read by the same rules as any file.
+"""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+import fastexcel
+import polars as pl
+
+from bestline.errors import DataError
+from bestline.reading.delimited import delimited
+from bestline.reading.layout import Layout, find_layout
+from bestline.reading.names import Request, fold, listing, quoted
+from bestline.reading.options import Options, flag
+from bestline.reading.records import Found
+from bestline.reading.source import Chunks, Source
+
+MAX_UNPACKED_BYTES = 500 << 20
+MAX_CELLS = 30_000_000  # in the rectangle that a sheet's cells span, all of which is held
+_HEAD_ROWS = 100_000
+
+
+def workbook(source: Source, request: Request, options: Options) -> Found:
+    """Return the table in the sheet named by the options, or in the one that suits the request."""
+    with _refusing_damage():
+        book = fastexcel.read_excel(_within_limits(source))
+        options = options._replace(separator="\t")
+        name, cells = _choose_sheet(book, request, options)
+        mark = options.decimal or ("," if _has_decimal_commas(cells) else ".")
+        cells = _with_durations(_with_stored_numbers(cells, book, name, mark), book, name)
+    layout = _layout(cells, request, options._replace(decimal=mark))
+    size = source.size or 0
+
+    def blocks() -> Chunks:
+        for start in range(0, cells.height, _HEAD_ROWS):
+            done = size * min(start + _HEAD_ROWS, cells.height) // cells.height
+            yield _as_text(cells.slice(start, _HEAD_ROWS)).encode(), done
+
+    return delimited(layout, blocks, request, cells.height, name)
+
+
+def _choose_sheet(
+    book: fastexcel.ExcelReader, request: Request, options: Options
+) -> tuple[str, pl.DataFrame]:
+    names = (
+        book.sheet_names
+        if options.sheet is None
+        else [_sheet_named(options.sheet, book.sheet_names)]
+    )
+    if len(names) == 1:
+        return names[0], _load(book, names[0], "string")
+    suited, seen = [], []
+    for name in names:
+        cells = _load(book, name, "string")
+        try:
+            layout = _layout(cells, request, options)
+        except DataError:
+            continue  # a sheet with no table
+        seen.append(f"{quoted(name)} has {listing(layout.heading.names) or 'no header'}")
+        if layout.suits(request):
+            suited.append((name, cells))
+    if len(suited) > 1:
+        choices = listing([name for name, _ in suited])
+        raise DataError(f"the sheets {choices} all fit; choose one with {flag('sheet', 'NAME')}")
+    if not suited:
+        found = "; ".join(seen[:5]) or f"{listing(names)} have no rows of numbers"
+        raise DataError(f"no sheet has the columns for x and y: {found}")
+    return suited[0]
+
+
+def _sheet_named(wanted: str | int, names: list[str]) -> str:
+    by_name = [name for name in names if isinstance(wanted, str) and fold(name) == fold(wanted)]
+    by_position = [name for i, name in enumerate(names, 1) if str(i) == str(wanted)]
+    if not by_name + by_position:
+        raise DataError(f"there is no sheet {wanted!r}; the sheets are {listing(names)}")
+    return (by_name + by_position)[0]
+
+
+def _load(
+    book: fastexcel.ExcelReader, name: str, dtype: Literal["string", "float", "duration"]
+) -> pl.DataFrame:
+    return pl.DataFrame(book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype))
+
+
+def _layout(cells: pl.DataFrame, request: Request, options: Options) -> Layout:
+    return find_layout(_as_text(cells.head(_HEAD_ROWS)), request, options)
+
+
+def _as_text(cells: pl.DataFrame) -> str:
+    if cells.is_empty():
+        return "\n"
+    one_line = pl.all().str.replace_all(r"[\x00-\x1f]+", " ")
+    return cells.select(one_line).write_csv(separator="\t", include_header=False)
+
+
+def _has_decimal_commas(cells: pl.DataFrame) -> bool:
+    """Tell whether some numbers were stored as text, with a decimal comma."""
+    pattern = r"^-?([0-9]+,([0-9]{1,2}|[0-9]{4,})|0,[0-9]+)$"
+    return any(column.str.contains(pattern).any() for column in cells)
+
+
+def _with_stored_numbers(
+    cells: pl.DataFrame, book: fastexcel.ExcelReader, name: str, mark: str
+) -> pl.DataFrame:
+    """Put back the digits that fastexcel drops: as text, it rounds 1.6e-19 to 0."""
+    columns = []
+    for text, stored in zip(cells, _load(book, name, "float"), strict=True):
+        is_rounded = (text.cast(pl.Float64, strict=False) != stored).fill_null(False)
+        exact = stored.cast(pl.String).zip_with(is_rounded, text) if is_rounded.any() else text
+        if mark == ",":
+            exact = exact.str.replace(".", ",", literal=True).zip_with(stored.is_not_null(), exact)
+        columns.append(exact)
+    return pl.DataFrame(columns)
+
+
+def _with_durations(cells: pl.DataFrame, book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
+    """Write times as 36:00:00. As text, fastexcel makes them dates around 1900."""
+    timed = [
+        column.name
+        for column in cells
+        if column.str.contains("^(1899-12-3|1900-01-)").any()
+        and not column.str.contains("^(19(0[1-9]|[1-9].)|2...)-..-").any()
+    ]
+    if not timed:
+        return cells
+    stored = _load(book, name, "duration")
+    for column in timed:
+        clock = (stored[column].cast(pl.Int64) % 3_600_000 * 10**6).cast(pl.Time)
+        text = stored[column].dt.total_hours().cast(pl.String) + clock.dt.to_string(":%M:%S%.f")
+        cells = cells.with_columns(text.fill_null(cells[column]))
+    return cells
+
+
+def _within_limits(source: Source) -> bytes:
+    content = io.BytesIO()
+    for chunk, _ in source.chunks():
+        content.write(chunk)
+        _limit_size(content.tell())
+    if content.getbuffer()[:2] == b"PK":
+        with zipfile.ZipFile(content) as archive:
+            _limit_size(sum(member.file_size for member in archive.infolist()))
+            for member in archive.namelist():
+                if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
+                    _limit_span(archive, member)
+    return content.getvalue()
+
+
+def _limit_size(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise DataError(
+            f"the workbook unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB; "
+            "save the sheet as CSV, which has no limit"
+        )
+
+
+def _limit_span(archive: zipfile.ZipFile, member: str) -> None:
+    """Refuse a sheet whose stray far cell would have fastexcel allocate gigabytes."""
+    rows, columns = 0, 26
+    with archive.open(member) as sheet:
+        while chunk := sheet.read(1 << 24):
+            xml = pl.Series([chunk.decode(errors="replace")])
+            wide = xml.str.extract_all(r'c r="[A-Z]{2,3}').explode().drop_nulls().unique()
+            columns = max([columns, *(_column_number(cell[5:]) for cell in wide)])
+            last = re.match(rb'c r="[A-Z]+(\d{1,9})', chunk[max(chunk.rfind(b'c r="'), 0) :][:30])
+            rows = max(rows, int(last[1]) if last else 0)
+    if rows * columns > MAX_CELLS:
+        raise DataError(
+            f"a sheet spans {rows:,} rows by {columns:,} columns, past the limit of "
+            f"{MAX_CELLS:,} cells; delete any stray far cell, or save the sheet as CSV"
+        )
+
+
+def _column_number(letters: str) -> int:
+    return sum((ord(letter) - 64) * 26**i for i, letter in enumerate(reversed(letters)))
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        raise DataError(
+            "this is not a workbook that can be opened: it is cut short, damaged, locked with "
+            "a password, or another kind of archive; save or unpack it again"
+        ) from None
