@@ -1,0 +1,104 @@
+"""Sums of large arrays by the Numba kernels, on threads."""
+
+import math
+
+import numpy as np
+
+from bestline.core import digits, threads
+from bestline.core.exact import exact_sums
+from bestline.core.formulas import Moments
+from bestline.core.kernels import block_sums, digit_sums
+from bestline.core.rational import over_one_denominator
+from bestline.core.sums import Array, Doubt, Sums, Weights, added, epsilon, shifted
+
+_IN_PLACE_ROWS = 1 << 21
+_CONVERTED_ROWS = 1 << 17  # other types become doubles a little at a time, inside the cache
+_WORTH_A_THREAD = 150_000
+
+
+def compiled_sums(x: Array, y: Array, weights: Weights | None, exact: bool) -> Sums | None:
+    """Return the sums as `exact_sums` does, or else fast ones, which may leave out NaN rows."""
+
+    def sum_run(run: slice) -> Sums | None:
+        w = weights and weights.of(run)
+        return _kernel_sums(x[run], y[run], w, exact) or exact_sums(x[run], y[run], w)
+
+    in_place = _is_ready(x) and _is_ready(y) and (weights is None or _is_ready(weights.values))
+    most = _IN_PLACE_ROWS if in_place and not exact else _CONVERTED_ROWS
+    worth = _WORTH_A_THREAD // 3 if exact else _WORTH_A_THREAD
+    return added(threads.over_slices(sum_run, len(x), most, worth))
+
+
+def _is_ready(values: Array) -> bool:
+    return values.dtype == np.float64 and values.flags.c_contiguous and values.flags.aligned
+
+
+def as_doubles(values: Array, base: int = 0) -> Array | None:
+    """Return values − base as contiguous doubles, or None if doubles cannot hold them."""
+    if _is_ready(values):
+        return values
+    if values.dtype == np.int64:
+        out = np.empty(len(values))
+        integers = np.require(values, requirements=["C", "A"])
+        return out if block_sums.offsets_as_floats(integers, base, out) else None
+    if values.dtype.hasobject:
+        return None
+    return values.astype(np.float64)
+
+
+def base_of(values: Array) -> int:
+    """Return an integer near the values whose subtraction lets doubles hold them, or else 0."""
+    return int(values[0]) if values.dtype == np.int64 and abs(int(values[0])) > 2**50 else 0
+
+
+def _kernel_sums(x: Array, y: Array, weights: Weights | None, exact: bool) -> Sums | None:
+    """Return None for values that no kernel takes."""
+    if exact and weights is not None:
+        return None
+    x_base, y_base = base_of(x), base_of(y)
+    u, v = as_doubles(x, x_base), as_doubles(y, y_base)
+    if u is None or v is None:
+        return None
+    sums = _digit_sums(u, v) if exact else _block_sums(u, v, weights)
+    if sums is None or not sums.n:
+        return sums
+    sums.x_epsilon, sums.y_epsilon = epsilon(x), epsilon(y)
+    if x_base or y_base:
+        sums.moments = shifted(sums.moments, x_base, y_base, 1)
+        sums.doubts = tuple(
+            doubt._replace(x_pivot=doubt.x_pivot + x_base, y_pivot=doubt.y_pivot + y_base)
+            for doubt in sums.doubts
+        )
+    if x_base:
+        sums.x_min, sums.x_max = int(sums.x_min) + x_base, int(sums.x_max) + x_base
+    return sums
+
+
+def _block_sums(x: Array, y: Array, weights: Weights | None) -> Sums | None:
+    out = np.empty(19)
+    if weights is None:
+        n = block_sums.plain_sums(x, y, out)
+    elif (w := as_doubles(weights.values)) is not None:
+        n = block_sums.weighted_sums(x, y, w, weights.inverse_power, out)
+    else:
+        return None
+    if n <= 0:
+        return None if n == block_sums.UNUSABLE else Sums()
+
+    *halves, x_pivot, y_pivot, ones, x_squares, y_squares, x_min, x_max = out.tolist()
+    parts, denominator = over_one_denominator(halves)
+    moments = Moments(*[parts[k] + parts[k + 1] for k in range(0, 12, 2)])
+    if x_pivot or y_pivot:
+        (p, q), below = over_one_denominator((x_pivot, y_pivot))
+        moments, denominator = shifted(moments, p, q, below), denominator * below * below
+    doubt = Doubt(x_pivot, y_pivot, math.sqrt(ones), math.sqrt(x_squares), math.sqrt(y_squares))
+    return Sums(n, moments, denominator, x_min, x_max, doubts=(doubt,))
+
+
+def _digit_sums(x: Array, y: Array) -> Sums | None:
+    places, found = np.empty((5, 7), np.int64), np.empty(4)
+    if not digit_sums.digit_sums(x, y, places.ravel(), found):
+        return None
+    x_exponent, y_exponent, x_min, x_max = found.tolist()
+    totals = Moments(len(x), *map(digits.spelled, places.tolist()))
+    return Sums(len(x), *digits.on_grids(totals, int(x_exponent), int(y_exponent)), x_min, x_max)

@@ -1,0 +1,1 @@
+"""Numba loops. Importing one loads Numba, so only large inputs do."""

@@ -1,0 +1,98 @@
+"""The exact method's commonest case as one loop: no weights, and four digits to a value.
+
+It is ten times as quick as the matrix product in `core/exact.py`, which takes every other case.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from bestline.core.digits import BASE, BITS, MOST_ROWS
+from bestline.core.kernels.compiling import FLOAT, FLOATS, INTEGER, inner, kernel
+from bestline.core.kernels.instructions import add_in_any_order, fma, greater, lesser
+from bestline.core.sums import Array
+
+DIGITS = 4
+_BLOCK = MOST_ROWS // DIGITS
+
+
+@inner
+def _digits(scaled: float) -> Any:
+    a = np.rint(scaled)
+    scaled = (scaled - a) * BASE
+    b = np.rint(scaled)
+    scaled = (scaled - b) * BASE
+    c = np.rint(scaled)
+    return a, b, c, (scaled - c) * BASE
+
+
+@inner
+def _add_digits(total: Any, a: Any) -> Any:
+    add = add_in_any_order
+    return add(total[0], a[0]), add(total[1], a[1]), add(total[2], a[2]), add(total[3], a[3])
+
+
+@inner
+def _add_product(total: Any, a: Any, b: Any) -> Any:
+    return (
+        add_in_any_order(total[0], a[0] * b[0]),
+        add_in_any_order(total[1], fma(a[0], b[1], a[1] * b[0])),
+        add_in_any_order(total[2], fma(a[0], b[2], fma(a[1], b[1], a[2] * b[0]))),
+        add_in_any_order(total[3], fma(a[0], b[3], fma(a[1], b[2], fma(a[2], b[1], a[3] * b[0])))),
+        add_in_any_order(total[4], fma(a[1], b[3], fma(a[2], b[2], a[3] * b[1]))),
+        add_in_any_order(total[5], fma(a[2], b[3], a[3] * b[2])),
+        add_in_any_order(total[6], a[3] * b[3]),
+    )
+
+
+@inner
+def _add_block(x: Array, y: Array, x_scale: float, y_scale: float, places: Array) -> int:
+    """Add a block to `places`, and count the rows whose last digit is not whole."""
+    sx = sy = (0.0, 0.0, 0.0, 0.0)
+    sxx = sxy = syy = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+    left_over = 0
+    for i in range(len(x)):
+        a, b = _digits(x[i] * x_scale), _digits(y[i] * y_scale)
+        left_over += (a[3] != np.rint(a[3])) | (b[3] != np.rint(b[3]))
+        sx, sy = _add_digits(sx, a), _add_digits(sy, b)
+        sxx, sxy, syy = _add_product(sxx, a, a), _add_product(sxy, a, b), _add_product(syy, b, b)
+    totals = (0.0, 0.0, 0.0) + sx + (0.0, 0.0, 0.0) + sy + sxx + sxy + syy  # noqa: RUF005
+    for k in range(len(totals)):
+        places[k] += np.int64(totals[k])
+    return left_over
+
+
+@inner
+def _extremes(values: Array) -> tuple[float, float, float]:
+    """Return the least and greatest values, and the least magnitude other than zero."""
+    low, high, smallest = math.inf, -math.inf, math.inf
+    for i in range(len(values)):
+        value = values[i] if values[i] == values[i] else math.inf
+        low, high = lesser(low, value), greater(high, value)
+        smallest = lesser(smallest, abs(value) if value != 0.0 else math.inf)
+    return low, high, smallest
+
+
+@kernel(FLOATS, FLOATS, INTEGER[::1], FLOAT[::1])
+def digit_sums(x: Array, y: Array, places: Array, found: Array) -> bool:
+    """Say whether four digits hold every value, and if so sum x, y, x², xy and y².
+
+    `places` gets seven digit places for each sum, and holds those of a million rows.
+    `found` gets the power of two of the last digit of x and of y, then the extremes of x.
+    """
+    x_min, x_max, x_smallest = _extremes(x)
+    y_min, y_max, y_smallest = _extremes(y)
+    x_size, y_size = max(-x_min, x_max), max(-y_min, y_max)
+    if max(x_size, y_size) > 2.0**500 or min(x_smallest, y_smallest) < 2.0**-500:
+        return False  # not finite, or scaling might underflow
+    x_top, y_top = math.frexp(x_size)[1], math.frexp(y_size)[1]
+    x_scale, y_scale = math.ldexp(BASE, -x_top), math.ldexp(BASE, -y_top)
+    places[:] = 0
+    for start in range(0, len(x), _BLOCK):
+        stop = start + _BLOCK
+        if _add_block(x[start:stop], y[start:stop], x_scale, y_scale, places):
+            return False
+    found[0], found[1] = x_top - DIGITS * BITS, y_top - DIGITS * BITS
+    found[2], found[3] = x_min, x_max
+    return True

@@ -1,0 +1,55 @@
+"""Exact ratios of integers, and the single rounding that turns one into a float."""
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+Exact: TypeAlias = int | Fraction
+
+
+def over_one_denominator(values: Iterable[Any]) -> tuple[list[int], int]:
+    """Return integers and a denominator that spell the given finite numbers exactly."""
+    ratios = [value.as_integer_ratio() for value in values]
+    denominator = math.lcm(*[below for _, below in ratios])
+    return [above * (denominator // below) for above, below in ratios], denominator
+
+
+def rounded(above: Exact, below: Exact = 1) -> float:
+    """Return the double nearest above / below: ±inf past the range, and NaN for 0 / 0."""
+    try:
+        return float(above / below)
+    except (OverflowError, ZeroDivisionError):
+        if above == 0:
+            return math.nan
+        return math.inf if (above > 0) == (below >= 0) else -math.inf
+
+
+def square_root(above: Exact, below: Exact = 1) -> float:
+    """Return the double nearest √(above / below), even where the ratio is past a double's range."""
+    above, below = above.numerator * below.denominator, below.numerator * above.denominator
+    if above == 0 or below == 0:
+        return rounded(above, below)
+    shift = max(0, 60 + (below.bit_length() - above.bit_length()) // 2)
+    quotient, remainder = divmod(above << 2 * shift, below)
+    root = math.isqrt(quotient)
+    inexact = remainder != 0 or root * root != quotient
+    return rounded(root | inexact, 1 << shift)  # an odd last bit cannot be mistaken for a tie
+
+
+def signed_root(sign: Exact, above: Exact, below: Exact = 1) -> float:
+    """Return √(above / below) with the sign of `sign`."""
+    root = square_root(above, below)
+    return -root if sign < 0 else root
+
+
+def power_of_two_near_root(square: Fraction) -> Fraction:
+    """Return a power of two within a factor of 2 or so of √square, and 1 for 0."""
+    bits = square.numerator.bit_length() - square.denominator.bit_length()
+    return Fraction(2) ** (bits // 2 if square else 0)
+
+
+def root(square: Fraction) -> Fraction:
+    """Return √square to a double's precision, at any magnitude."""
+    scale = power_of_two_near_root(square)
+    return Fraction(square_root(square / (scale * scale))) * scale
