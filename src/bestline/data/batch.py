@@ -1,0 +1,134 @@
+"""Paired rows as they arrive, and the rules that decide which of them a fit uses."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from bestline.core.points import Points, Scaled, summarize
+from bestline.core.sums import Array, Sums, Weights, weight_from
+from bestline.data.column import Column
+from bestline.errors import DataError
+
+Weighting: TypeAlias = Literal["weights", "1/x", "1/x2", "sigma"] | None
+
+_INVERSE_POWER = {"weights": 0, "1/x": 1, "1/x2": 2, "sigma": 2}
+
+
+class Names(NamedTuple):
+    """What x, y and the weights or sigmas are called, and each further column."""
+
+    x: str
+    y: str
+    w: str | None = None
+    extras: tuple[str, ...] = ()
+
+
+def at_position(index: int) -> str:
+    return f"position {index}"
+
+
+class Batch(NamedTuple):
+    """Columns of one length, not yet cleaned. `w` is what `weighting` makes the weights from."""
+
+    names: Names
+    x: Column
+    y: Column
+    weighting: Weighting = None
+    w: Column | None = None
+    extras: tuple[Column, ...] = ()  # further numbers that a row must have, such as x's sigma
+    keys: tuple[object, ...] = ()  # group keys, each as the caller or the file gave it
+    place: Callable[[int], str] = at_position
+
+    @property
+    def size(self) -> int:
+        return len(self.x.values)
+
+    def copy(self) -> "Batch":
+        names, x, y, weighting, w, extras, keys, place = self
+        extras = tuple([column.copy() for column in extras])
+        return Batch(names, x.copy(), y.copy(), weighting, w and w.copy(), extras, keys, place)
+
+    def take(self, rows: Array) -> "Batch":
+        """Return these rows of x, y and w, each still known by its own place."""
+        x, y, w = self.x.take(rows), self.y.take(rows), self.w and self.w.take(rows)
+        return Batch(self.names, x, y, self.weighting, w, place=lambda i: self.place(int(rows[i])))
+
+    def sums(self, exact: bool, compiled: bool) -> tuple[Sums, int]:
+        """Return the sums of the usable rows, and how many were dropped as missing."""
+        x, y, w = self.x, self.y, self.w
+        # Most data is clean, and summing shows whether it is, so try that before any other pass.
+        if x.mask is None and y.mask is None and not self.extras and (w is None or w.mask is None):
+            power = _INVERSE_POWER[self.weighting] if self.weighting else 0
+            sums = summarize(x.values, y.values, w and Weights(w.values, power), exact, compiled)
+            if sums is not None:
+                w_unit = 1 if w is None or w.unit == 1 else Fraction(w.unit) ** (-power or 1)
+                return sums.in_units(x.unit, y.unit, w_unit), len(x.values) - sums.n
+        points = self.points()
+        dropped = int(np.count_nonzero(self.missing())) if points.size < self.size else 0
+        return points.sums(exact=exact, compiled=compiled), dropped
+
+    def missing(self, rows: slice = slice(None)) -> Array:
+        """Mark the rows that lack a value. A row of weight zero is deleted, and so not missing."""
+        missing = np.zeros(len(self.x.values[rows]), bool)
+        for _, column in self._columns():
+            missing |= column.take(rows).missing()
+        return missing & ~self._deleted()[rows] if self.weighting == "weights" else missing
+
+    def points(self) -> Points:
+        """Return the usable rows, or refuse a value that no fit can use."""
+        left_out = self.missing() | self._deleted()
+        for name, column in self._columns():
+            if column.values.dtype.kind in "fO":
+                self._refuse(
+                    column.infinite(), left_out, name, "is infinite", "correct or blank it"
+                )
+        kept = np.flatnonzero(~left_out) if left_out.any() else None
+        rows = slice(None) if kept is None else kept
+        x, y = (Scaled(column.values[rows], column.unit) for column in (self.x, self.y))
+        return Points(x, y, self._weights(left_out, rows), kept)
+
+    def _columns(self) -> list[tuple[str, Column]]:
+        named = [(self.names.x, self.x), (self.names.y, self.y)]
+        if self.w is not None and self.names.w is not None:
+            named.append((self.names.w, self.w))
+        return named + list(zip(self.names.extras, self.extras, strict=True))
+
+    def _deleted(self) -> Array:
+        if self.weighting != "weights" or self.w is None:
+            return np.zeros(self.size, bool)
+        return np.asarray((self.w.values == 0) & ~self.w.missing())
+
+    def _weights(self, left_out: Array, rows: Array | slice) -> Scaled | None:
+        if self.w is None or self.weighting is None:
+            return None
+        values, name = self.w.values, self.names.w or self.names.x
+        if self.weighting == "weights":
+            self._refuse(values < 0, left_out, name, "is negative", "a weight must be 0 or more")
+            return Scaled(values[rows], self.w.unit)
+        if self.weighting == "sigma":
+            mend = "a standard deviation must be more than 0"
+            self._refuse(values <= 0, left_out, name, "is 0 or negative", mend)
+        else:
+            mend = f"{self.weighting} gives it no usable weight, so leave that row out of the fit"
+            self._refuse(values == 0, left_out, name, "is 0", mend)
+            if self.weighting == "1/x":
+                self._refuse(values < 0, left_out, name, "is negative", mend)
+        given = Scaled(values[rows]).floats()
+        return _inverse_weights(given, self.w.unit, _INVERSE_POWER[self.weighting], name)
+
+    def _refuse(self, bad: Array, left_out: Array, name: str, fault: str, mend: str) -> None:
+        if bad.any() and (bad := bad & ~left_out).any():
+            raise DataError(f"{name!r} {fault} at {self.place(int(bad.argmax()))}; {mend}")
+
+
+def _inverse_weights(values: Array, unit: int | Fraction, power: int, name: str) -> Scaled:
+    # Scaling by a power of two first keeps 1/σ² in range when σ is, say, 1e-170.
+    exponent = math.frexp(np.abs(values).max(initial=0))[1]
+    with np.errstate(all="ignore"):
+        weights = weight_from(np.ldexp(values, -exponent), power)
+    if not np.isfinite(weights).all():
+        raise DataError(f"{name!r} spans too many powers of ten to give weights; check its values")
+    return Scaled(weights, (unit * Fraction(2) ** exponent) ** -power)
