@@ -1,0 +1,1 @@
+"""Statistics of a line, from its sums and its rows. Everything here returns numbers, not words."""

@@ -1,0 +1,56 @@
+"""Tail areas and critical values. `scipy.special` loads on first use; `scipy.stats` is too slow."""
+
+import math
+
+from bestline.errors import DataError
+from bestline.stats.records import Interval, Significance
+
+
+def check_probability(value: float, name: str, example: float) -> None:
+    if not 0 < value < 1:
+        raise DataError(f"{name} is {value!r}; give a number between 0 and 1, such as {example}")
+
+
+def upper_t(tail: float, df: float) -> float:
+    """Return the t that is exceeded with probability `tail`; normal where df is infinite."""
+    from scipy import special
+
+    return -float(special.ndtri(tail) if df == math.inf else special.stdtrit(df, tail))
+
+
+def critical_t(level: float, df: float) -> float:
+    check_probability(level, "level", 0.95)
+    return upper_t((1 - level) / 2, df)
+
+
+def t_interval(value: float, se: float, df: float, level: float) -> Interval:
+    half = critical_t(level, df) * se
+    return Interval(value - half, value + half)
+
+
+def t_test(t: float, df: float) -> Significance:
+    """Two-sided."""
+    from scipy import special
+
+    tail = special.ndtr(-abs(t)) if df == math.inf else special.stdtr(df, -abs(t))
+    return Significance(t, df, 2 * float(tail))
+
+
+def f_test(f: float, df_above: int, df_below: int) -> Significance:
+    from scipy import special
+
+    return Significance(f, (df_above, df_below), float(special.fdtrc(df_above, df_below, f)))
+
+
+def chi_squared_tail(statistic: float, df: int) -> float:
+    from scipy import special
+
+    return float(special.chdtrc(df, statistic)) if df else math.nan
+
+
+def beta_below(value: float, mean: float, variance: float) -> float:
+    """Return the chance of falling below `value`, for the beta law with these moments."""
+    from scipy import special
+
+    size = mean * (1 - mean) / variance - 1
+    return float(special.betainc(mean * size, (1 - mean) * size, value))

@@ -1,0 +1,43 @@
+"""Small results, read by name."""
+
+from typing import Any, NamedTuple
+
+
+class Interval(NamedTuple):
+    low: Any
+    high: Any
+
+
+class Significance(NamedTuple):
+    """A test's result. `df` is a pair for an F test, and infinite for a normal one."""
+
+    statistic: float
+    df: float | tuple[float, float]
+    p: float
+
+
+class Estimate(NamedTuple):
+    """An estimated x, its standard error, and the ends of its interval."""
+
+    value: Any
+    se: float
+    low: Any
+    high: Any
+
+
+class Check(NamedTuple):
+    """One way in which a straight line can be the wrong summary, and whether the data shows it."""
+
+    name: str
+    flagged: bool
+    message: str
+
+
+class Limits(NamedTuple):
+    """Limits for one reading, in the units of x, by ICH Q2 and by DIN 32645."""
+
+    ich_detection: float
+    ich_quantitation: float
+    din_decision: float
+    din_detection: float
+    din_quantitation: float

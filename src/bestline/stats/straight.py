@@ -1,0 +1,141 @@
+"""A straight line held exactly, and its heights and residuals over arrays with no digit lost."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from bestline.core import formulas, threads
+from bestline.core.error_free import halves, two_sum
+from bestline.core.points import Scaled
+from bestline.core.rational import Exact, power_of_two_near_root, rounded, signed_root, square_root
+from bestline.core.sums import Array, Sums
+
+RUN_ROWS = 1 << 14  # so that the many temporary arrays stay in the cache
+WORTH_A_THREAD = 100_000
+_TINY, _HUGE = Fraction(1, 2**1000), Fraction(2**1000)
+
+
+class Straight(NamedTuple):
+    """The line through (x, y) with this slope."""
+
+    x: Fraction
+    y: Fraction
+    slope: Fraction
+
+    def at(self, x: Exact) -> Fraction:
+        return self.y + self.slope * (x - self.x)
+
+    def rss(self, sums: Sums) -> Fraction:
+        """Return Σw(y − this line)² over the points behind `sums`."""
+        m, a, b = sums.moments, self.at(0), self.slope
+        total: Fraction = m.yy + a * a * m.w + b * b * m.xx + 2 * (a * b * m.x - a * m.y - b * m.xy)
+        return total / sums.denominator
+
+
+class Ruler(NamedTuple):
+    """Reads a column as `zero + step·(high + low)`, exactly, with readings of about size 1.
+
+    Measuring from the data's middle keeps the digits of an x near 1e12, and the step keeps
+    squares in range when it is 1e200.
+    """
+
+    column: Scaled
+    stored_zero: Exact | float
+    stored_step: Fraction
+
+    @property
+    def zero(self) -> Fraction:
+        return Fraction(self.stored_zero) * self.column.unit
+
+    @property
+    def step(self) -> Fraction:
+        return self.stored_step * self.column.unit
+
+    def standardizing(self, centre: Fraction, mean_square: Fraction) -> tuple[float, float]:
+        """Return a and b such that a·reading + b is (x − centre) / √mean_square."""
+        gap = self.zero - centre
+        return square_root(self.step**2, mean_square), signed_root(gap, gap * gap, mean_square)
+
+    def read(self, rows: slice) -> tuple[Array, Array]:
+        values, zero = self.column.values[rows], self.stored_zero
+        if values.dtype.hasobject:
+            pairs = [high_and_low((Fraction(v) - zero) / self.stored_step) for v in values]
+            high, low = np.array(pairs).reshape(-1, 2).T
+            return high, low
+        scale = 1 / float(self.stored_step)
+        if values.dtype != np.int64:
+            return two_sum(np.multiply(values, scale, dtype=np.float64), -zero * scale)
+        top, bottom = divmod(int(zero), 1 << 32)
+        return two_sum(
+            ((values >> 32) - top) * (scale * 2**32), ((values & 0xFFFFFFFF) - bottom) * scale
+        )
+
+
+def _ruler_for(column: Scaled, middle: Fraction, mean_square: Fraction) -> Ruler:
+    stored_middle = middle / column.unit
+    step = power_of_two_near_root((mean_square or middle * middle) / column.unit**2)
+    if column.values.dtype.hasobject:
+        return Ruler(column, stored_middle, step)
+    is_int64 = column.values.dtype == np.int64 and abs(stored_middle) < 2**80
+    zero = round(stored_middle) if is_int64 else rounded(stored_middle)
+    return Ruler(column, zero, min(max(step, _TINY), _HUGE))
+
+
+def rulers_for(sums: Sums, x: Scaled, y: Scaled) -> tuple[Ruler, Ruler]:
+    m, s = sums.moments, formulas.spread(sums.moments)
+    return (
+        _ruler_for(x, Fraction(m.x, m.w), Fraction(s.xx, m.w * m.w)),
+        _ruler_for(y, Fraction(m.y, m.w), Fraction(s.yy, m.w * m.w)),
+    )
+
+
+def high_and_low(value: Exact | float) -> tuple[float, float]:
+    high = rounded(Fraction(value))
+    return high, rounded(Fraction(value) - Fraction(high)) if np.isfinite(high) else 0.0
+
+
+class Gauge:
+    """A line set against the rulers of some x and y."""
+
+    def __init__(self, line: Straight, sums: Sums, x: Scaled, y: Scaled | None = None) -> None:
+        self.x, self.y = rulers_for(sums, x, y or Scaled(np.empty(0)))
+        self.size = len(x.values)
+        self._slope = high_and_low(line.slope * self.x.step / self.y.step)
+        self._start = high_and_low((line.at(self.x.zero) - self.y.zero) / self.y.step)
+
+    def _rise(self, x_high: Array, x_low: Array) -> tuple[Array, Array]:
+        """Return slope·x as a high and a low part (Dekker)."""
+        slope, slope_low = self._slope
+        (a, b), (c, d) = halves(slope), halves(x_high)
+        high = slope * x_high
+        low = (((a * c - high) + a * d) + b * c) + b * d
+        return high, low + (slope * x_low + slope_low * x_high)
+
+    def read(self, rows: slice) -> tuple[Array, Array]:
+        """Return x's reading, and y minus the line in steps of y."""
+        x_high, x_low = self.x.read(rows)
+        y_high, y_low = self.y.read(rows)
+        high, low = self._rise(x_high, x_low)
+        return x_high, ((y_high - high) - self._start[0]) + ((y_low - low) - self._start[1])
+
+    def residuals(self) -> Array:
+        out, step = np.empty(self.size), rounded(self.y.step)
+
+        def fill(rows: slice) -> None:
+            np.multiply(self.read(rows)[1], step, out=out[rows])
+
+        threads.over_slices(fill, self.size, RUN_ROWS, WORTH_A_THREAD)
+        return out
+
+    def heights(self) -> Array:
+        out, zero, step = np.empty(self.size), rounded(self.y.zero), rounded(self.y.step)
+
+        def fill(rows: slice) -> None:
+            with np.errstate(over="ignore", invalid="ignore"):
+                high, low = self._rise(*self.x.read(rows))
+                high, carry = two_sum(high, self._start[0])
+                np.add(zero + high * step, (low + carry + self._start[1]) * step, out=out[rows])
+
+        threads.over_slices(fill, self.size, RUN_ROWS, WORTH_A_THREAD)
+        return out
