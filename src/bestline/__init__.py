@@ -1,6 +1,52 @@
-"""The least-squares straight line: exact, fast, and explained."""
+"""The least-squares straight line: exact, fast, and explained.
 
-from bestline.errors import DataError
+>>> import bestline
+>>> bestline.fit([1, 2, 3, 4], [52, 58, 61, 69]).slope
+5.4
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bestline.api.calibration import Calibration as Calibration
+    from bestline.api.calibration import calibrate as calibrate
+    from bestline.api.fit import Fit as Fit
+    from bestline.api.fit import fit as fit
+    from bestline.api.line import Line as Line
+    from bestline.api.other_lines import deming as deming
+    from bestline.api.other_lines import theil_sen as theil_sen
+    from bestline.api.other_lines import york as york
+    from bestline.errors import DataError as DataError
+    from bestline.reading import read as read
+    from bestline.stats.records import Check as Check
+    from bestline.stats.records import Estimate as Estimate
+    from bestline.stats.records import Interval as Interval
+    from bestline.stats.records import Limits as Limits
+    from bestline.stats.records import Significance as Significance
 
 __version__ = "0.1.0"
-__all__ = ["DataError"]
+
+# Each name is imported on first use, so that the command starts quickly and `--help` at once.
+_HOMES = {
+    "api.calibration": ("Calibration", "calibrate"),
+    "api.fit": ("Fit", "fit"),
+    "api.line": ("Line",),
+    "api.other_lines": ("deming", "theil_sen", "york"),
+    "errors": ("DataError",),
+    "reading": ("read",),
+    "stats.records": ("Check", "Estimate", "Interval", "Limits", "Significance"),
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
+__all__ = sorted(_HOME_OF)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOME_OF:
+            raise AttributeError(f"module 'bestline' has no attribute {name!r}")
+        globals()[name] = getattr(importlib.import_module(f"bestline.{_HOME_OF[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

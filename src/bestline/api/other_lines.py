@@ -1,0 +1,251 @@
+"""Lines by other rules than least squares in y: Theil–Sen, York and Deming."""
+
+import math
+from abc import abstractmethod
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bestline.api.line import Line, exact
+from bestline.api.origin import Origin, take_in
+from bestline.core.sums import Array, Sums
+from bestline.data.gathering import Rows
+from bestline.data.sources import source_of
+from bestline.errors import DataError
+from bestline.show import least_squares
+from bestline.show.caption import Caption
+from bestline.show.numbers import figure
+from bestline.show.report import Account, Uncertainty
+from bestline.stats.deming import deming_line, jackknife
+from bestline.stats.distributions import chi_squared_tail, t_interval
+from bestline.stats.records import Interval
+from bestline.stats.straight import Straight
+from bestline.stats.theil_sen import PairSlopes
+from bestline.stats.york import york_solution
+
+if TYPE_CHECKING:
+    from bestline.show.picture import Picture
+
+
+def theil_sen(
+    x: Any = None, y: Any = None, *, data: Any = None, per: str | None = None, missing: str = "drop"
+) -> "TheilSen":
+    """Fit the median of the slopes between all pairs of points, which outliers barely move.
+
+    >>> theil_sen([1, 2, 3, 4, 5], [2, 4, 6, 8, 100]).equation
+    'y = 2 × x'
+    """
+    return TheilSen(*take_in(source_of(x, y, data), per, missing, exact=True, keep=True))
+
+
+def york(
+    x: Any = None,
+    y: Any = None,
+    *,
+    x_sigma: Any,
+    y_sigma: Any,
+    correlation: Any = 0.0,
+    data: Any = None,
+    missing: str = "drop",
+) -> "York":
+    """Fit points whose x and y both have known standard deviations.
+
+    Each of `x_sigma`, `y_sigma` and `correlation` (of a point's two errors) is one number, one
+    for each point, or with `data` the name of a column.
+    """
+    if x_sigma is None or y_sigma is None:
+        raise DataError("York's method needs both x_sigma and y_sigma; an x_sigma may be 0")
+    # A 0 is never a column's position, so it can only be the number.
+    given = {"x_sigma": x_sigma, "correlation": correlation}
+    extras = {name: 0.0 if type(v) is int and v == 0 else v for name, v in given.items()}
+    source = source_of(x, y, data, sigma=y_sigma, extras=extras)
+    return York(*_numbers_only(take_in(source, None, missing, exact=True, keep=True), "York"))
+
+
+def deming(
+    x: Any = None, y: Any = None, *, ratio: float = 1, data: Any = None, missing: str = "drop"
+) -> "Deming":
+    """Fit points with errors in both x and y. `ratio` is var(y's error) / var(x's error)."""
+    if (known := exact(ratio, "ratio")) <= 0:
+        raise DataError(f"ratio is {ratio}; a ratio of variances must be more than 0")
+    taken = take_in(source_of(x, y, data), None, missing, exact=True, keep=True)
+    return Deming(*_numbers_only(taken, "Deming"), known)
+
+
+def _numbers_only(taken: tuple[Sums, Origin], method: str) -> tuple[Sums, Origin]:
+    if taken[1].axis.per:
+        raise DataError(f"{method}'s method needs numbers as x; turn the times into, say, days")
+    return taken
+
+
+class TheilSen(Line):
+    __slots__ = ("_median", "_slopes")
+    method = "theil-sen"
+
+    def __init__(self, sums: Sums, origin: Origin) -> None:
+        self._sums, self._origin = sums, origin
+        self._slopes = PairSlopes(origin.rows().points)
+        self._median = self._slopes.median_line()
+
+    @property
+    def _line(self) -> Straight:
+        return self._median
+
+    def _shown_notes(self) -> tuple[str, ...]:
+        too_few = "There are too few points to bound the slope's 95% interval."
+        bounded = self._slopes.ranks_of_interval(0.95)[0] >= 0
+        return super()._shown_notes() + (() if bounded else (too_few,))
+
+    def slope_interval(self, level: float = 0.95) -> Interval:
+        """Return Sen's interval, which assumes nothing of the errors' shape."""
+        return self._slopes.interval(level)
+
+    def _account(self, caption: Caption, level: float) -> Account:
+        method = (
+            f"Theil-Sen: the median slope of {self._slopes.count:,} pairs, with Sen's interval."
+        )
+        return Account(Uncertainty(None, self.slope_interval(level)), Uncertainty(), [], [method])
+
+
+class _WithErrors(Line):
+    """A line whose coefficients have standard errors."""
+
+    __slots__ = ()
+
+    @property
+    @abstractmethod
+    def slope_se(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def _error_df(self) -> float: ...
+
+    @abstractmethod
+    def _height_se(self, x: Fraction) -> float: ...
+
+    @property
+    def intercept_se(self) -> float:
+        return self._height_se(Fraction(0))
+
+    def slope_interval(self, level: float = 0.95) -> Interval:
+        return t_interval(self.slope, self.slope_se, self._error_df, level)
+
+    def intercept_interval(self, level: float = 0.95) -> Interval:
+        return t_interval(self.intercept, self.intercept_se, self._error_df, level)
+
+    def _further_results(self, level: float) -> dict[str, Any]:
+        return {"intercept_interval": self.intercept_interval(level)}
+
+    def _uncertainties(self, caption: Caption, level: float) -> tuple[Uncertainty, Uncertainty]:
+        x = caption.anchor or Fraction(0)
+        se = self._height_se(x)
+        height = Uncertainty(se, t_interval(float(self._line.at(x)), se, self._error_df, level))
+        return Uncertainty(self.slope_se, self.slope_interval(level)), height
+
+
+class York(_WithErrors):
+    """The standard errors are not scaled by χ², and the intervals are normal."""
+
+    __slots__ = ("_solution",)
+    method = "york"
+    _STATISTICS = ("slope_se", "intercept_se", "chi_squared", "chi_squared_p", "df")
+
+    def __init__(self, sums: Sums, origin: Origin) -> None:
+        self._sums, self._origin = sums, origin
+        rows, (x_name, correlation_name) = origin.rows(), origin.names.extras
+        x_sigma, correlation = (column.floats() for column in rows.extras)
+        _refuse(x_sigma < 0, rows, f"{x_name!r} is negative", "a standard deviation is 0 or more")
+        outside = np.abs(correlation) >= 1
+        _refuse(outside, rows, f"{correlation_name!r} is out of range", "give one between -1 and 1")
+        self._solution = york_solution(sums, rows.points, x_sigma, correlation)
+
+    @property
+    def _line(self) -> Straight:
+        return self._solution.line
+
+    @property
+    def slope_se(self) -> float:
+        return self._solution.slope_se
+
+    @property
+    def chi_squared(self) -> float:
+        return self._solution.chi_squared
+
+    @property
+    def df(self) -> int:
+        return self.n - 2
+
+    @property
+    def chi_squared_p(self) -> float:
+        return chi_squared_tail(self.chi_squared, self.df)
+
+    @property
+    def _error_df(self) -> float:
+        return math.inf
+
+    def _height_se(self, x: Fraction) -> float:
+        return math.hypot(self._solution.pivot_se, (x - self._solution.pivot) * self.slope_se)
+
+    def _account(self, caption: Caption, level: float) -> Account:
+        method = (
+            "York: known errors in x and y. Standard errors are unscaled; intervals are normal."
+        )
+        quality = least_squares.chi_squared(0.0 if caption.is_exact else self.chi_squared, self.df)
+        return Account(*self._uncertainties(caption, level), quality, [method])
+
+    def _picture(self, level: float) -> "Picture":
+        return super()._picture(level)._replace(x_sigma=self._origin.rows().extras[0].floats())
+
+
+def _refuse(bad: Array, rows: Rows, fault: str, mend: str) -> None:
+    if bad.any():
+        position = int(rows.points.positions()[bad.argmax()])
+        raise DataError(f"{fault} at {rows.place(position)}; {mend}")
+
+
+class Deming(_WithErrors):
+    """The standard errors are the jackknife's, with t intervals."""
+
+    __slots__ = ("_jackknife", "_ratio", "_solution")
+    method = "deming"
+    _STATISTICS = ("ratio", "slope_se", "intercept_se")
+
+    def __init__(self, sums: Sums, origin: Origin, ratio: Fraction) -> None:
+        line = deming_line(sums, ratio)
+        if line is None:
+            raise DataError(
+                "x and y are uncorrelated, so no sloping line fits better than a vertical one; "
+                "use least squares"
+            )
+        self._sums, self._origin, self._ratio, self._solution = sums, origin, ratio, line
+        self._jackknife = jackknife(line, sums, origin.rows().points, ratio)
+
+    @property
+    def _line(self) -> Straight:
+        return self._solution
+
+    @property
+    def ratio(self) -> float:
+        return float(self._ratio)
+
+    @property
+    def slope_se(self) -> float:
+        return self._jackknife.slope_se
+
+    def _shown_notes(self) -> tuple[str, ...]:
+        why = "Leaving out a point leaves no line, so the standard errors are undefined."
+        return super()._shown_notes() + ((why,) if math.isnan(self.slope_se) else ())
+
+    @property
+    def _error_df(self) -> float:
+        return self.n - 2
+
+    def _height_se(self, x: Fraction) -> float:
+        return self._jackknife.height_se(x)
+
+    def _account(self, caption: Caption, level: float) -> Account:
+        method = (
+            f"Deming: errors in x and y, variance ratio {figure(self._ratio)}, jackknife errors."
+        )
+        return Account(*self._uncertainties(caption, level), [], [method])

@@ -1,0 +1,22 @@
+"""Results as the plain values that JSON holds."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from bestline.show.numbers import iso
+from bestline.stats.records import Interval
+
+
+def plain(value: Any) -> Any:
+    """Records become objects, intervals pairs, times ISO text, and NaN and infinity None."""
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        return iso(value)
+    if hasattr(value, "_asdict") and not isinstance(value, Interval):
+        value = value._asdict()
+    if isinstance(value, dict):
+        return {name: plain(item) for name, item in value.items()}
+    return [plain(item) for item in value] if isinstance(value, list | tuple) else value

@@ -1,0 +1,1 @@
+"""Words, tables and pictures of a line. One report and one plot serve every method."""

@@ -1,0 +1,71 @@
+"""A report as a list of blocks, and the same blocks as text or HTML."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Literal, NamedTuple, TypeAlias
+
+
+class Lines(NamedTuple):
+    """A few sentences that belong together, one a line."""
+
+    lines: Sequence[str]
+    style: Literal["equation", "heading", "plain", "flag", "note"] = "plain"
+
+
+class Grid(NamedTuple):
+    """A table whose first column names its rows."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+Document: TypeAlias = list[Lines | Grid]
+
+_MARKS = {"flag": "! ", "note": "Note: "}
+
+
+def as_text(document: Document) -> str:
+    text = ""
+    for block in document:
+        if isinstance(block, Grid):
+            text += "\n".join(grid_lines(block)) + "\n\n"
+        elif block.lines:
+            text += "\n".join(_MARKS.get(block.style, "") + line for line in block.lines)
+            text += "\n" if block.style == "heading" else "\n\n"
+    return text.rstrip()
+
+
+def grid_lines(grid: Grid) -> list[str]:
+    table = [grid.header, *grid.rows]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    lines = []
+    for name, *cells in table:
+        padded = (cell.rjust(width + 3) for cell, width in zip(cells, widths[1:], strict=True))
+        lines.append(f"  {name.ljust(widths[0])}{''.join(padded)}".rstrip())
+    return lines
+
+
+def as_html(document: Document) -> str:
+    parts = []
+    for block in document:
+        if isinstance(block, Grid):
+            parts.append(grid_html(block))
+        else:
+            tag = "h3" if block.style == "heading" else "p"
+            parts += [
+                f'<{tag} class="{block.style}">{escape(line)}</{tag}>' for line in block.lines
+            ]
+    return "\n".join(parts)
+
+
+def grid_html(grid: Grid) -> str:
+    head = "".join(
+        f'<th scope="col">{escape(name)}</th>' if name else "<td></td>" for name in grid.header
+    )
+    body = "".join(
+        f'<tr><th scope="row">{escape(name)}</th>'
+        + "".join(f"<td>{escape(cell)}</td>" for cell in cells)
+        + "</tr>"
+        for name, *cells in grid.rows
+    )
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"

@@ -1,0 +1,80 @@
+"""What there is to say of a least-squares fit: its quality and its conventions."""
+
+from bestline.core import formulas
+from bestline.core.rational import rounded, square_root
+from bestline.show.caption import Caption
+from bestline.show.numbers import counted, figure, p_value, printable, share
+from bestline.stats.distributions import chi_squared_tail
+from bestline.stats.model import Model
+
+
+def r_squared_text(model: Model, caption: Caption) -> str:
+    """Return "R² = ...", or nothing where R² is undefined or made of dust."""
+    if model.spread.yy == 0 or (caption.is_flat and not model.through_origin):
+        return ""
+    value = 1.0 if caption.is_exact else rounded(*formulas.r_squared(model.spread))
+    name = "R² (uncentred)" if model.through_origin else "R²"
+    return f"{name} = {share(value) if caption.slope else 0}"
+
+
+def quality(model: Model, caption: Caption) -> list[str]:
+    r_squared = r_squared_text(model, caption)
+    if not r_squared:
+        lines = [f"R² is undefined: {caption.y_name} does not vary."]
+    elif caption.is_exact:
+        lines = [f"{r_squared}, an exact fit: every point is on the line."]
+    else:
+        explained = rounded(*formulas.r_squared(model.spread)) if caption.slope else 0.0
+        amount = f"{explained:.1%}" if explained < 0.9995 else "over 99.9%"
+        subject = caption.y_name + (" about zero" if model.through_origin else "")
+        lines = [f"{r_squared}: the line accounts for {amount} of the variation in {subject}."]
+    if model.known_sigma:
+        lines += chi_squared(0.0 if caption.is_exact else rounded(model.rss), model.df)
+    return lines
+
+
+def chi_squared(value: float, df: int) -> list[str]:
+    if df == 0:
+        return []
+    p = chi_squared_tail(value, df)
+    verdict = "is about what the sigmas predict"
+    if not 0.01 <= p <= 0.99:
+        verdict = f"is {'larger' if p < 0.01 else 'smaller'} than the sigmas predict"
+    freedom = f"{counted(df, 'degree')} of freedom"
+    return [f"χ² = {figure(value)} on {freedom} (p-value {p_value(p)}): the scatter {verdict}."]
+
+
+def conventions(
+    model: Model, caption: Caption, weighting: str | None, weight_name: str | None
+) -> list[str]:
+    method = "Least squares" + (" through the origin" if model.through_origin else "")
+    name = printable(weight_name or "")
+    if weighting == "sigma":
+        return [
+            f"{method}, with {name} as known standard deviations: errors do not depend on the "
+            "residuals, and intervals are normal."
+        ]
+    if not caption.is_exact:
+        sd = figure(square_root(*model.unit_variance))
+        method += f", residual SD {sd} on {counted(model.df, 'degree')} of freedom"
+    lines = [f"{method}."]
+    if weighting:
+        lines.append(
+            f"Relative weights ({name or weighting}): errors are scaled by the residuals, "
+            "with t intervals."
+        )
+    errors, order = model.errors, row_order(caption)
+    if errors.method == "hc3":
+        lines.append("HC3 standard errors, which allow for unequal spread.")
+    elif errors.method == "hac":
+        lines.append(
+            f"HAC (Newey-West) standard errors, {counted(errors.lags or 0, 'lag')}, {order}."
+        )
+    elif errors.method == "ar1":
+        rho, df = figure(errors.rho or 0.0, 2), figure(errors.df, 3)
+        lines.append(f"AR(1) standard errors, ρ = {rho}, degrees of freedom {df}, {order}.")
+    return lines
+
+
+def row_order(caption: Caption) -> str:
+    return "rows in the order given" if caption.axis.kind == "number" else "rows in time order"
