@@ -1,0 +1,69 @@
+"""The `bestline` command. It reads arguments, calls the library and prints."""
+
+import gc
+import importlib
+import io
+import os
+import sys
+from typing import Any
+
+import click
+
+import bestline
+from bestline.errors import DataError
+
+_COMMANDS = ("fit", "calibrate")
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    """Loads only the command that runs, and turns bad data into one sentence."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> Any:
+        if cmd_name not in _COMMANDS:
+            return None
+        return importlib.import_module(f"bestline.cli.{cmd_name}").command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except DataError as error:
+            from bestline.show.numbers import printable
+
+            click.echo(f"bestline: {printable(str(error))}", err=True)
+            ctx.exit(1)
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(bestline.__version__, prog_name="bestline", message="%(prog)s %(version)s")
+def commands() -> None:
+    """The least-squares straight line: exact, fast, and explained.
+
+    \b
+    Examples:
+      bestline fit class.csv -x hours -y score
+      bestline calibrate standards.xlsx --unknown 0.412
+      bestline groups sales.csv --by store -x date -y sales
+      bestline serve
+    """
+
+
+def main() -> None:
+    # Collecting during imports, and tearing modules down at exit, would be a fifth of a short run.
+    gc.set_threshold(200_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        commands.main(prog_name="bestline")
+    except SystemExit as stop:
+        try:
+            sys.stdout.flush()
+            sys.stderr.flush()
+        finally:
+            os._exit(stop.code if isinstance(stop.code, int) else 1)

@@ -1,0 +1,90 @@
+"""Result tables as files, as CSV down a pipe, or for a person at a terminal."""
+
+import sys
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+import polars as pl
+import polars.selectors as cs
+
+from bestline.cli.outputs import kind_of, replacing
+from bestline.errors import DataError
+from bestline.show.document import Grid, grid_lines
+from bestline.show.numbers import figure, printable
+
+_SHEET_ROWS = 1_048_575
+_SCREEN_ROWS = 40
+_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
+_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+
+
+def deliver(table: pl.DataFrame, path: Path | None) -> None:
+    if path is not None:
+        with replacing(path) as file:
+            _write(table, kind_of(path), file)
+    elif sys.stdout.isatty():
+        click.echo(_for_a_person(table))
+    else:
+        _write(table, "csv", sys.stdout.buffer)
+
+
+def _write(table: pl.DataFrame, kind: str, file: BinaryIO) -> None:
+    if kind in ("csv", "tsv"):
+        _as_text(table).write_csv(file, separator="," if kind == "csv" else "\t")
+    elif kind == "xlsx":
+        _write_workbook(table, file)
+    elif kind == "parquet":
+        table.write_parquet(file)
+    elif kind == "json":
+        file.write(table.write_json().encode())
+    elif kind in ("jsonl", "ndjson"):
+        table.write_ndjson(file)
+    else:
+        table.write_ipc(file)
+
+
+def _as_text(table: pl.DataFrame) -> pl.DataFrame:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+
+    def guarded(text: pl.Expr) -> pl.Expr:
+        risky = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
+        return pl.when(risky).then(pl.concat_str(pl.lit("'"), text)).otherwise(text)
+
+    columns = []
+    for series in table:
+        values = pl.lit(series)
+        if series.dtype in (pl.String, pl.Categorical, pl.Enum):
+            values = guarded(values.cast(pl.String))
+        elif series.dtype == pl.Duration:
+            values = values.dt.to_string("iso")
+        columns.append(values.alias(pl.select(guarded(pl.lit(series.name))).item()))
+    return pl.select(columns)
+
+
+def _write_workbook(table: pl.DataFrame, file: BinaryIO) -> None:
+    import xlsxwriter
+
+    if table.height > _SHEET_ROWS:
+        raise DataError(f"a sheet holds {_SHEET_ROWS:,} rows, not {table.height:,}; write .csv")
+    text_stays_text = {"strings_to_formulas": False, "strings_to_urls": False}
+    options = {**text_stays_text, "nan_inf_to_errors": True, "remove_timezone": True}
+    with xlsxwriter.Workbook(file, {**options, "in_memory": True}) as workbook:
+        table.write_excel(workbook, column_formats={cs.numeric(): "General"}, autofit=True)
+
+
+def _for_a_person(table: pl.DataFrame) -> str:
+    half, is_long = _SCREEN_ROWS // 2, table.height > _SCREEN_ROWS
+    shown = pl.concat([table.head(half), table.tail(half)]) if is_long else table
+    rows = [[_cell(value) for value in row] for row in shown.iter_rows()]
+    lines = grid_lines(Grid([printable(name) for name in table.columns], rows))
+    if is_long:
+        hidden = table.height - _SCREEN_ROWS
+        lines.insert(half + 1, f"  ... {hidden:,} more rows; use -o or a pipe for all of them")
+    return "\n".join(lines)
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return "-"
+    return figure(value, 5) if isinstance(value, float) else printable(str(value))
