@@ -1,0 +1,46 @@
+"""Print Markdown tables of speed beside the fastest peer: python -m benchmarks [MODULE [WORDS]]"""
+
+import compileall
+import importlib
+import sys
+from pathlib import Path
+
+import bestline
+from benchmarks.harness import Figure, best_times, duration, megabytes, peak_bytes
+
+MODULES = ("arrays", "inputs", "features", "many", "files", "command", "page")
+_HEADER = "| Job | bestline | Fastest peer | Its time | Ratio | Goal | Our peak memory |"
+
+
+def row_of(job):
+    if isinstance(job, Figure):
+        return f"| {job.name} | {job.value} | | | | {_verdict(job.met)} | |", job.met
+    ours, *others = best_times([job.ours, *job.peers.values()])
+    theirs, peer = min(zip(others, job.peers, strict=True))
+    met = None if job.reach is None else theirs / ours >= job.reach
+    goal = "" if job.reach is None else f"{job.reach:.2g}×, {_verdict(met)}"
+    ratio = f"{theirs / ours:.0f}×" if theirs / ours >= 10 else f"{theirs / ours:.2g}×"
+    cells = job.name, duration(ours), peer, duration(theirs), ratio, goal
+    return f"| {' | '.join(cells)} | {megabytes(peak_bytes(job.ours))} |", met
+
+
+def _verdict(met):
+    return {None: "", True: "met", False: "**missed**"}[met]
+
+
+def main(modules, words):
+    compileall.compile_dir(Path(bestline.__file__).parent, quiet=1)
+    missed = 0
+    for name in modules:
+        module = importlib.import_module(f"benchmarks.{name}")
+        print(f"\n### {module.__doc__.splitlines()[0].rstrip('.')}\n\n{_HEADER}\n{'|---' * 7}|")
+        for job in module.jobs():
+            if words in job.name:
+                row, met = row_of(job)
+                print(row, flush=True)
+                missed += met is False
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:2] or MODULES, " ".join(sys.argv[2:])))
