@@ -26,6 +26,17 @@ class Block(NamedTuple):
     place: Place
 
 
+class Columns(NamedTuple):
+    """The 0-based position and name of each chosen column. The numbers start with x and y."""
+
+    numbers: list[tuple[int, str]]
+    keys: list[tuple[int, str]]
+
+
+# Yields each block with the file's bytes read so far, and returns an account of what was read.
+Reading = Generator[tuple[Block, int], None, str]
+
+
 class Found(NamedTuple):
     """The table in one file. `names` is empty if it has no header."""
 
@@ -33,6 +44,4 @@ class Found(NamedTuple):
     usable: list[bool]
     is_text: bool
     rows_hint: int | None
-    # Takes the 0-based columns, their names, and how many of them are not keys. Yields each
-    # block with the bytes of the file read so far, and returns an account of what was read.
-    read: Callable[[list[int], list[str], int], Generator[tuple[Block, int], None, str]]
+    read: Callable[[Columns], Reading]

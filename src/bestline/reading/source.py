@@ -4,16 +4,18 @@ import gzip
 import io
 import sys
 import zlib
-from collections.abc import Generator
+from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
 from bestline.errors import DataError
 
-CHUNK_BYTES = 4 << 20
+CHUNK_BYTES = 2 << 20
+_DESCRIPTORS = ("/dev/fd/", "/dev/stdin", "/proc/self/fd/")
 # Each chunk comes with the number of stored bytes read so far.
-Chunks = Generator[tuple[bytes, int], None, None]
+Chunks = Iterator[tuple[bytes, int]]
 
 
 class Source:
@@ -27,8 +29,8 @@ class Source:
         is_stream = path is None or path.is_fifo() or path.is_char_device()
         self.is_pipe = content is None and (is_stream or str(path).startswith(_DESCRIPTORS))
         self.is_packed = False
-        self._head: tuple[bytes, int] | None = None
-        self._rest: Chunks | None = None
+        self._peeked: list[tuple[bytes, int]] = []
+        self._pipe = self._read() if self.is_pipe else None
 
     @property
     def size(self) -> int | None:
@@ -37,26 +39,28 @@ class Source:
             return len(self.content)
         return self.path.stat().st_size if self.path and self.path.is_file() else None
 
-    def head(self) -> bytes:
-        """Return the first chunk, without using up a pipe."""
+    def peek(self) -> Chunks:
+        """Yield the bytes like `chunks`, but keep what is taken from a pipe."""
         if not self.is_pipe:
-            return next(self._read(), (b"", 0))[0]
-        if self._head is None:
-            self._rest = self._read()
-            self._head = next(self._rest, (b"", 0))
-        return self._head[0]
+            yield from self._read()
+            return
+        pipe = self._unread_pipe()
+        yield from self._peeked[:]
+        for chunk in pipe:
+            self._peeked.append(chunk)
+            yield chunk
 
     def chunks(self) -> Chunks:
         """Yield all the bytes, unpacked."""
         if not self.is_pipe:
-            yield from self._read()
-            return
-        self.head()
-        rest, self._rest = self._rest, None
-        if rest is None or self._head is None:
+            return self._read()
+        pipe, self._pipe = self._unread_pipe(), None
+        return chain(self._peeked, pipe)
+
+    def _unread_pipe(self) -> Chunks:
+        if self._pipe is None:
             raise DataError("a pipe can be read only once; save the data to a file")
-        yield self._head
-        yield from rest
+        return self._pipe
 
     def _read(self) -> Chunks:
         try:
@@ -64,7 +68,8 @@ class Source:
                 stored = _Counted(self._open(stack))
                 self.is_packed = stored.start == b"\x1f\x8b"
                 read = gzip.GzipFile(fileobj=stored).read if self.is_packed else stored.read
-                while chunk := read(CHUNK_BYTES):
+                is_plain = not (self.is_packed or self.is_pipe)
+                while chunk := read(stored.to_line_end() if is_plain else CHUNK_BYTES):
                     yield chunk, stored.count
                     if len(chunk) < CHUNK_BYTES:  # a terminal would wait for a second Ctrl-D
                         return
@@ -79,9 +84,6 @@ class Source:
         return stack.enter_context(self.path.open("rb")) if self.path else sys.stdin.buffer
 
 
-_DESCRIPTORS = ("/dev/fd/", "/dev/stdin", "/proc/self/fd/")
-
-
 class _Counted(io.RawIOBase):
     """A stream that shows its first two bytes and counts the rest, since a pipe cannot seek."""
 
@@ -89,6 +91,14 @@ class _Counted(io.RawIOBase):
         self._stream = stream
         self.start = self._unread = stream.read(2)
         self.count = 0
+
+    def to_line_end(self) -> int:
+        """Return a size to read that ends on a line, so that blocks need not be copied together."""
+        here = self._stream.tell()
+        self._stream.seek(self.count + CHUNK_BYTES)
+        rest = len(self._stream.readline(CHUNK_BYTES // 64))
+        self._stream.seek(here)
+        return CHUNK_BYTES + rest
 
     def read(self, size: int = -1) -> bytes:
         start, self._unread = self._unread[:size], self._unread[size:]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from bestline.errors import DataError
 from bestline.reading.names import Request, Wanted
 from bestline.reading.options import MissingValues, Options
-from bestline.reading.records import Block, ColumnInfo, Found
+from bestline.reading.records import Block, ColumnInfo, Columns, Found
 
 if TYPE_CHECKING:
     from bestline.reading.source import Source
@@ -114,7 +114,7 @@ class Selection:
 
     def blocks(self) -> Iterator[Block]:
         """Yield the rows, a block at a time. Missing cells are null."""
-        from bestline.reading.dates import clock_of, mixed_clocks
+        from bestline.reading.cells.dates import clock_of, mixed_clocks
 
         self._accounts, before, clock = [], 0, None
         for source in self._table._sources:
@@ -141,7 +141,8 @@ class Selection:
         )
         suffix = f" of {source.name}" if len(sources) > 1 else ""
         with _naming(source):
-            reading = found.read(columns, list(self.names), self._count)
+            named = list(zip(columns, self.names, strict=True))
+            reading = found.read(Columns(named[: self._count], named[self._count :]))
             try:
                 while True:
                     block, done = next(reading)

@@ -3,8 +3,8 @@
 import io
 import re
 import tempfile
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import IO
 
 import polars as pl
@@ -12,16 +12,16 @@ import polars as pl
 from bestline.errors import DataError
 from bestline.reading.ahead import map_ahead
 from bestline.reading.cells import CellReader
-from bestline.reading.kinds import DATE, NUMBER, kind_of
+from bestline.reading.cells.kinds import DATE, NUMBER, kind_of, usual_kind
+from bestline.reading.cells.numbers import NumberReader, fits_doubles
 from bestline.reading.names import quoted
-from bestline.reading.numbers import NumberReader
 from bestline.reading.options import Options
-from bestline.reading.records import Block, Found
+from bestline.reading.records import Block, Columns, Found, Reading
 from bestline.reading.source import Chunks, Source
 
 _BLOCK_ROWS = 1 << 20
 _SAMPLE_ROWS = 100
-Frames = Callable[[list[str]], Iterable[tuple[pl.DataFrame, int]]]
+Frames = Callable[[Columns], Iterable[tuple[pl.DataFrame, int]]]
 
 
 def columnar(source: Source, format_name: str, options: Options) -> Found:
@@ -32,11 +32,12 @@ def columnar(source: Source, format_name: str, options: Options) -> Found:
         height = scan.select(pl.len()).collect().item()
     size = source.size or 0
 
-    def frames(names: list[str]) -> Iterator[tuple[pl.DataFrame, int]]:
+    def frames(columns: Columns) -> Iterator[tuple[pl.DataFrame, int]]:
+        chosen = scan.select(pl.nth(sorted(dict(columns.numbers + columns.keys))))
+
         def part(start: int) -> tuple[pl.DataFrame, int]:
-            frame = scan.select(pl.selectors.by_index([schema.names().index(n) for n in names]))
-            frame = frame.slice(start, _BLOCK_ROWS)
-            return frame.collect(), size * min(start + _BLOCK_ROWS, height) // height
+            done = size * min(start + _BLOCK_ROWS, height) // height
+            return chosen.slice(start, _BLOCK_ROWS).collect(), done
 
         return map_ahead(part, range(0, height, _BLOCK_ROWS))
 
@@ -54,10 +55,24 @@ def json_lines(
         schema = pl.scan_ndjson(head, infer_schema_length=10_000).collect_schema()
         sample = pl.read_ndjson(head, schema=dict.fromkeys(schema, pl.String), n_rows=_SAMPLE_ROWS)
 
-    def frames(names: list[str]) -> Iterator[tuple[pl.DataFrame, int]]:
-        # As text, since a later row need not keep to the types of the first ones.
-        text = {name: pl.Boolean if schema[name] == pl.Boolean else pl.String for name in names}
-        return map_ahead(lambda pair: (pl.read_ndjson(pair[0], schema=text), pair[1]), blocks())
+    def frames(columns: Columns) -> Iterator[tuple[pl.DataFrame, int]]:
+        names = schema.names()
+        text = {names[i]: pl.String() for i, _ in columns.numbers + columns.keys}
+        chosen = [names[i] for i, _ in columns.numbers]
+        doubles = [
+            name for name in chosen if schema[name].is_numeric() or schema[name] == pl.Boolean
+        ]
+        doubles = [] if options.date_format else doubles
+
+        def part(block: tuple[bytes, int]) -> tuple[pl.DataFrame, int]:
+            # A later row need not keep to the types of the first ones; then it is read as text.
+            with suppress(pl.exceptions.ComputeError):
+                frame = pl.read_ndjson(block[0], schema=text | dict.fromkeys(doubles, pl.Float64()))
+                if all(fits_doubles(frame[name]) for name in doubles):
+                    return frame, block[1]
+            return pl.read_ndjson(block[0], schema=text), block[1]
+
+        return map_ahead(part, blocks())
 
     has_fractions = any(dtype.is_float() for dtype in schema.dtypes())
     options = options._replace(decimal=".") if has_fractions else options
@@ -72,31 +87,22 @@ def _found(
     rows: int | None,
     options: Options,
 ) -> Found:
-    def read(
-        columns: list[int], names: list[str], count: int
-    ) -> Generator[tuple[Block, int], None, str]:
-        cells = CellReader(options, NumberReader(options.decimal))
-        stored = [schema.names()[i] for i in columns]
-        first = 1
+    def read(columns: Columns) -> Reading:
+        cells, names, first = CellReader(options, NumberReader(options.decimal)), schema.names(), 1
         with _refusing_damage(format_name):
-            for frame, done in frames(list(dict.fromkeys(stored))):
+            for frame, done in frames(columns):
+                numbers, keys = ([frame[names[i]].alias(n) for i, n in part] for part in columns)
+                plain = [_plain(column, options, i == 0) for i, column in enumerate(numbers)]
                 place = _rows_from(first)
-                series = [
-                    frame[name].alias(alias) for name, alias in zip(stored, names, strict=True)
-                ]
-                values = cells.read(
-                    [_plain(column, options, i == 0) for i, column in enumerate(series[:count])],
-                    place,
-                )
-                yield Block((*values, *series[count:]), place), done
+                yield Block((*cells.read(plain, place), *keys), place), done
                 first += frame.height
         return format_name
 
     def is_usable(name: str, dtype: pl.DataType) -> bool:
         if dtype != pl.String:
             return dtype.is_numeric() or dtype.is_temporal()
-        kinds = [kind_of(cell.strip(), options) for cell in sample[name].drop_nulls()]
-        return 2 * (kinds.count(NUMBER) + kinds.count(DATE)) > len(kinds)
+        kinds = "".join(kind_of(cell.strip(), options) for cell in sample[name].drop_nulls())
+        return usual_kind(kinds) in (NUMBER, DATE)
 
     return Found(schema.names(), [is_usable(*item) for item in schema.items()], False, rows, read)
 

@@ -15,12 +15,12 @@ import fastexcel
 import polars as pl
 
 from bestline.errors import DataError
-from bestline.reading.delimited import delimited
-from bestline.reading.layout import Layout, find_layout
 from bestline.reading.names import Request, fold, listing, quoted
 from bestline.reading.options import Options, flag
 from bestline.reading.records import Found
 from bestline.reading.source import Chunks, Source
+from bestline.reading.text.delimited import delimited
+from bestline.reading.text.layout import Layout, find_layout
 
 MAX_UNPACKED_BYTES = 500 << 20
 MAX_CELLS = 30_000_000  # in the rectangle that a sheet's cells span, all of which is held
@@ -143,7 +143,7 @@ def _within_limits(source: Source) -> bytes:
     for chunk, _ in source.chunks():
         content.write(chunk)
         _limit_size(content.tell())
-    if content.getbuffer()[:2] == b"PK":
+    if bytes(content.getbuffer()[:2]) == b"PK":
         with zipfile.ZipFile(content) as archive:
             _limit_size(sum(member.file_size for member in archive.infolist()))
             for member in archive.namelist():

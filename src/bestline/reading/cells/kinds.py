@@ -9,6 +9,7 @@ from functools import lru_cache
 from bestline.reading.options import Options
 
 NUMBER, DATE, WORD, TYPO, MISSING, EMPTY = "n", "d", "w", "t", "-", " "
+VALUES = (NUMBER, DATE)
 
 MISSING_MARK = (
     r"(?i:na|n/a|n\.a\.|<na>|[-+]?nan|nat|null|none|\\n|\.+|[-–—−]+|\*+|##+|err:[0-9]+"
@@ -69,6 +70,14 @@ def _kind_of_shape(shape: str, date_format: str | None) -> str:
     if re.fullmatch(_NUMBER, shape):
         return NUMBER
     return MISSING if re.fullmatch(MISSING_MARK, shape) else TYPO
+
+
+def usual_kind(column: str) -> str:
+    """Return a column's kind from those of its cells. Bad cells do not hide a column of values."""
+    numbers, dates, words = column.count(NUMBER), column.count(DATE), column.count(WORD)
+    if 2 * (numbers + dates) > words:
+        return DATE if dates > numbers else NUMBER
+    return WORD if column.strip(EMPTY + MISSING) else EMPTY
 
 
 def _custom_date(date_format: str) -> str:

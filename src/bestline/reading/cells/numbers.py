@@ -1,11 +1,12 @@
 """Read numbers from text, under one decimal mark for the whole table."""
 
+import math
 from collections.abc import Sequence
 
 import polars as pl
 
 from bestline.errors import DataError
-from bestline.reading.kinds import CURRENCY, GROUPING
+from bestline.reading.cells.kinds import CURRENCY, GROUPING
 from bestline.reading.names import quoted
 from bestline.reading.options import flag
 from bestline.reading.records import Place
@@ -94,8 +95,8 @@ class NumberReader:
 
 def fits_doubles(values: pl.Series) -> bool:
     """Tell whether these doubles are all numbers, and too small to be rounded whole numbers."""
-    ends = (values.nan_max(), values.min())
-    return all(not isinstance(end, float) or abs(end) < EXACT_BELOW for end in ends)
+    ends = [end for end in (values.min(), values.max()) if isinstance(end, float)]
+    return all(abs(end) < EXACT_BELOW for end in ends) and not math.isnan(values.sum())
 
 
 def _with_exact_integers(plain: pl.Series, values: pl.Series) -> pl.Series:
@@ -118,7 +119,7 @@ def _tidy(cells: pl.Series) -> pl.Series:
     if not cells.str.contains("[^-0-9.,]|-$").any():
         return cells
     return (
-        cells.str.replace_many(["−", "–"], "-")
+        cells.str.replace_all("[−–]", "-")
         .str.replace(rf"^([-+(]?)\s?{CURRENCY}\s?", "${1}")
         .str.replace(rf"\s?(?:{CURRENCY}|%)([-)]?)$", "${1}")
         .str.replace(r"^\((.*)\)$|^(.*[0-9])-$|^-\s(.*)", "-${1}${2}${3}")

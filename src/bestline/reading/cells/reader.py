@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from bestline.reading.dates import DateReader
-from bestline.reading.kinds import DATE, MISSING_MARK, NUMBER, kind_of
-from bestline.reading.numbers import NumberReader
+from bestline.reading.cells.dates import DateReader
+from bestline.reading.cells.kinds import DATE, MISSING_MARK, NUMBER, kind_of
+from bestline.reading.cells.numbers import NumberReader
 from bestline.reading.options import Options
 from bestline.reading.records import Place
 
@@ -15,11 +15,6 @@ def parse_text(cells: pl.Series, name: str, *, dates: bool) -> pl.Series:
     """Read a column of strings as a file's cells are read. With `dates`, it may hold dates."""
     reader = CellReader(Options(), NumberReader(None), dates=dates)
     return reader.read([cells.alias(name)], lambda row: f"position {row}")[0]
-
-
-def as_key(cells: pl.Series) -> pl.Series:
-    """Return group keys as they are written, with null for an empty one."""
-    return cells.str.strip_chars().replace("", None)
 
 
 class CellReader:

@@ -3,15 +3,15 @@
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import islice, product, zip_longest
 from typing import NamedTuple
 
 from bestline.errors import DataError
-from bestline.reading.dialect import Dialect, Row, likely_dialects
-from bestline.reading.header import Heading, find_heading, holds_names, is_setting, under
-from bestline.reading.kinds import DATE, EMPTY, NUMBER, WORD
+from bestline.reading.cells.kinds import DATE, EMPTY, NUMBER, WORD, usual_kind
 from bestline.reading.names import NoSuchColumn, Request, listing, quoted
-from bestline.reading.options import Options, flag
+from bestline.reading.options import Options
+from bestline.reading.text.dialect import Dialect, Row, likely_dialects
+from bestline.reading.text.header import Heading, find_heading, holds_names, is_setting, under
 
 MAX_COLUMNS = 100_000
 MAX_LINES_SEARCHED = 100_000
@@ -38,6 +38,15 @@ class Layout(NamedTuple):
         """For each column, whether it holds numbers or dates."""
         return [kind in (NUMBER, DATE) for kind in self.kinds]
 
+    @property
+    def last_number(self) -> int:
+        """The last column of numbers."""
+        return max(self.kinds.rfind(NUMBER), 0)
+
+    def numbers_in(self, column: int) -> list[str]:
+        """Return the numbers in a column of the first rows, as they are written."""
+        return [row.cells[column] for row in self.sample if row.kind(column) == NUMBER]
+
     def suits(self, request: Request) -> bool:
         """Tell whether this table has the columns asked for."""
         try:
@@ -54,28 +63,37 @@ class Layout(NamedTuple):
 
 def find_layout(text: str, request: Request, options: Options) -> Layout:
     """Return the first table in a block that suits the request, or else the largest."""
-    dialects = likely_dialects(text, options)
-    # A table with one column of numbers is of no use, but knowing it makes a better message.
     largest = None
-    for least in (2, 1):
-        for dialect in dialects:
-            rows = islice(dialect.rows(text), MAX_LINES_SEARCHED)
-            tables = []
-            for table in find_tables(rows, request, dialect, least):
-                tables.append(table)
-                if len(table.sample) == _SAMPLE_ROWS and table.suits(request):
-                    break
-            for i, table in enumerate(tables):
-                if table.suits(request) and not _is_settings(
-                    table, tables[i + 1 : i + 20], request
-                ):
-                    return table
-            largest = largest or max(tables, key=lambda table: len(table.sample), default=None)
-            if largest and not request.header_names(len(largest.kinds)):
-                return largest  # only a name could show that another separator is right
+    # A table with one column of numbers is of no use, but knowing it makes a better message.
+    for least, dialect in product((2, 1), likely_dialects(text, options)):
+        tables = _first_tables(text, request, dialect, least)
+        if dialect.separator == " " and any(map(_has_split_stamps, tables)):
+            tables = _first_tables(text, request, dialect._replace(has_stamps=True), least)
+        for i, table in enumerate(tables):
+            if table.suits(request) and not _is_settings(table, tables[i + 1 : i + 20], request):
+                return table
+        largest = largest or max(tables, key=lambda table: len(table.sample), default=None)
+        if largest and not request.header_names(len(largest.kinds)):
+            break  # only a name could show that another separator is right
     if largest is None:
         raise _no_table(text, options)
     return largest
+
+
+def _first_tables(text: str, request: Request, dialect: Dialect, least: int) -> list[Layout]:
+    tables = []
+    for table in find_tables(
+        islice(dialect.rows(text), MAX_LINES_SEARCHED), request, dialect, least
+    ):
+        tables.append(table)
+        if len(table.sample) == _SAMPLE_ROWS and table.suits(request):
+            break
+    return tables
+
+
+def _has_split_stamps(table: Layout) -> bool:
+    """Tell whether a date and a time stand side by side without a name for each."""
+    return DATE * 2 in table.kinds and not all(table.heading.names or [""])
 
 
 def find_tables(
@@ -144,7 +162,7 @@ def _layout(above: list[Row], sample: list[Row], request: Request, dialect: Dial
     columns = [
         "".join(column) for column in zip_longest(*(r.kinds for r in sample), fillvalue=EMPTY)
     ]
-    kinds = "".join(map(_usual_kind, columns))
+    kinds = "".join(map(usual_kind, columns))
     first, forced = sample[0], dialect.options.header_line
     if forced:
         header = [row for row in above if row.line <= forced][-1]
@@ -169,21 +187,6 @@ def _layout(above: list[Row], sample: list[Row], request: Request, dialect: Dial
     )
 
 
-def _usual_kind(column: str) -> str:
-    numbers, dates, words = column.count(NUMBER), column.count(DATE), column.count(WORD)
-    if 2 * (numbers + dates) < words:
-        return WORD
-    return (
-        DATE
-        if dates > numbers
-        else NUMBER
-        if numbers
-        else EMPTY
-        if not column.strip(" -")
-        else WORD
-    )
-
-
 def _is_settings(table: Layout, later: Sequence[Layout], request: Request) -> bool:
     """Tell whether a few rows of numbers only lead up to a larger table."""
     if request.header_names(len(table.kinds)):
@@ -198,14 +201,6 @@ def _is_settings(table: Layout, later: Sequence[Layout], request: Request) -> bo
             else rows == 1 and not has_header
         )
         for other in later
-    )
-
-
-def several_tables(tables: Sequence[Layout]) -> DataError:
-    """Return the error that lists the tables that could be meant."""
-    places = ", ".join(map(str, tables[:10]))
-    return DataError(
-        f"there are several tables, at {places}; choose one with {flag('header_line', 'N')}"
     )
 
 

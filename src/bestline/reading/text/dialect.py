@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bestline.reading.kinds import DATE, EMPTY, MISSING, NUMBER, kind_of
+from bestline.reading.cells.kinds import DATE, EMPTY, MISSING, NUMBER, kind_of
 from bestline.reading.options import Options
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 # A Markdown row or a typed point; one of the two groups is what it holds.
 WRAPPED = r"^\s*(?:\|(.*?)\|?|[(\[{]+([^()\[\]{}]*)[)\]}]+\s*[,;]?)\s*$"
 SPACED_CELL = r'"[^"]*"|[^ \t\r]+'
+SPACED_STAMP = r"([0-9][-/.][0-9]+) ([0-9]{1,2}:[0-9]{2})"
 COMMENT = r'^\s*"?(?:#|//|%[ %])'
 _SAMPLE_LINES = 60
 
@@ -36,6 +37,15 @@ class Row(NamedTuple):
         return len(self.kinds) - self.kinds.count(EMPTY)
 
     @property
+    def start(self) -> int:
+        """The first column that is not empty."""
+        return len(self.kinds) - len(self.kinds.lstrip(EMPTY))
+
+    def kind(self, column: int) -> str:
+        """Return a cell's kind, also past the end of a short row."""
+        return self.kinds[column : column + 1] or EMPTY
+
+    @property
     def is_comment(self) -> bool:
         """Whether it starts with a comment sign, rather than with an error such as #N/A."""
         return self.kinds[:1] != MISSING and bool(re.match(COMMENT, self.text))
@@ -47,11 +57,17 @@ class Dialect(NamedTuple):
     separator: str
     is_wrapped: bool
     options: Options
+    has_stamps: bool = False  # whether a date, a space and a time are one cell
+
+    @property
+    def escaped(self) -> str:
+        """The separator, for use in a pattern."""
+        return rf"\x{ord(self.separator):02x}"
 
     @property
     def blank(self) -> str:
         """A pattern for lines that hold nothing: empty cells, a ruled line or a code fence."""
-        filler = rf'\s"\x1a\x{ord(self.separator):02x}'
+        filler = rf'\s"\x1a{self.escaped}'
         rule = "-" if self.separator == "|" else "[-=_]{3}"
         brackets = r"\[\]" if self.is_wrapped else ""
         return rf"^[{filler}{brackets}]*$|^[{filler}+:]*{rule}[-=_+:{filler}]*$|^\s*```"
@@ -77,6 +93,7 @@ class Dialect(NamedTuple):
             if self.is_wrapped:
                 line = re.sub(WRAPPED, r"\1\2", line)
             if self.separator == " ":
+                line = re.sub(SPACED_STAMP, r"\1T\2", line, count=1) if self.has_stamps else line
                 cells = [_unquoted(cell) for cell in re.findall(SPACED_CELL, line)]
             elif '"' not in line:
                 cells = line.split(self.separator)
@@ -90,7 +107,7 @@ class Dialect(NamedTuple):
     def _quoted_cells(self, text: str, start: int) -> tuple[list[str], int]:
         # Unlike the csv module, this takes a quote that never closes properly as a plain
         # character, so an inch or ditto mark cannot swallow the rows below it.
-        stop = re.escape(self.separator)
+        stop = self.escaped
         quoted = rf'"(?!\r?\n[^"]*{stop}"\r?\n)(?:[^"]|"")*+"'
         pattern = re.compile(rf"(?: *({quoted})[ \r]*|([^{stop}\n]*))([{stop}\n])")
         cells = []

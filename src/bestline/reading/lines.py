@@ -1,8 +1,8 @@
 """Turn chunks of bytes into blocks of whole UTF-8 lines."""
 
 import codecs
+import math
 import re
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -13,10 +13,11 @@ from bestline.reading.source import Chunks
 
 MAX_LINE_BYTES = 4 << 20
 _QUOTED_LINES = 1000  # how far back to look for a line end outside quotes
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that can decode the bytes is taken
 _CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
 
-def line_blocks(chunks: Iterable[tuple[bytes, int]], encoding: str | None) -> Chunks:
+def line_blocks(chunks: Chunks, encoding: str | None) -> Chunks:
     """Yield blocks that end in a line feed outside quotes."""
     rest, done = b"", 0
     for chunk, done in _as_utf8(chunks, encoding):
@@ -31,7 +32,7 @@ def line_blocks(chunks: Iterable[tuple[bytes, int]], encoding: str | None) -> Ch
         # A short chunk is the last, or has shrunk in recoding: keep it whole.
         cut = _last_row_end(rest, chunk) if len(rest) + len(chunk) >= source.CHUNK_BYTES else 0
         if cut:
-            yield b"".join((rest, memoryview(chunk)[:cut])), done
+            yield b"".join((rest, memoryview(chunk)[:cut])) if rest else chunk[:cut], done
         rest = chunk[cut:] if cut else rest + chunk
     if rest:
         yield rest if rest.endswith(b"\n") else rest + b"\n", done
@@ -51,7 +52,7 @@ def _last_row_end(rest: bytes, chunk: bytes) -> int:
         if quotes % 2 == 0:
             return cut
         before = chunk.rfind(b"\n", 0, max(cut - 1, 0)) + 1
-        if not before:
+        if before <= len(chunk) // 2:
             break
         quotes -= chunk.count(b'"', before, cut)
         cut = before
@@ -67,11 +68,13 @@ def _without_lone_returns(chunk: bytes) -> bytes:
     return re.sub(rb"\r\n|\r(?!\Z)", b"\n", chunk)
 
 
-def _as_utf8(chunks: Iterable[tuple[bytes, int]], encoding: str | None) -> Chunks:
+def _as_utf8(chunks: Chunks, encoding: str | None) -> Chunks:
     decoder = None
     for number, (chunk, done) in enumerate(chunks):
         # ASCII reads the same in UTF-8 and cp1252, so the choice can wait for other bytes.
-        if decoder is None and (encoding or not chunk.isascii() or b"\0" in chunk):
+        if decoder is None and (
+            encoding or np.frombuffer(chunk, np.uint8).max(initial=0) > 127 or b"\0" in chunk
+        ):
             decoder = codecs.getincrementaldecoder(encoding or _encoding_of(chunk))()
         try:
             if decoder:
@@ -87,12 +90,13 @@ def _as_utf8(chunks: Iterable[tuple[bytes, int]], encoding: str | None) -> Chunk
 def _encoding_of(chunk: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    if len(chunk) == source.CHUNK_BYTES and b"\0" not in chunk:
-        chunk = chunk.rstrip(bytes(range(128, 256)))  # it may end inside a character
-    match = from_bytes(chunk, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if match is None:
+    if len(chunk) >= source.CHUNK_BYTES:  # it may end inside a character
+        chunk = chunk[:1024] if b"\0" in chunk else chunk.rstrip(bytes(range(128, 256)))
+    # Tables of numbers and units look like noise to the library, so no text is too odd to accept.
+    matches = from_bytes(chunk, cp_isolation=_ENCODINGS, threshold=math.inf)
+    if not matches:
         raise _not_text()
-    return match.encoding
+    return min((match.encoding for match in matches), key=_ENCODINGS.index)
 
 
 def _not_text() -> DataError:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bestline.reading.dialect import Dialect, Row
-from bestline.reading.kinds import DATE, EMPTY, MISSING, NUMBER, TYPO, WORD
+from bestline.reading.cells.kinds import DATE, EMPTY, MISSING, NUMBER, TYPO, WORD
 from bestline.reading.names import Request, fold
+from bestline.reading.text.dialect import Dialect, Row
 
 _UNIT = (
     r"[(\[].*[)\]]|.*[/°%µμΩ^²³$€£].*|-*|(?i:units?:?|sec|seconds|min|hours|days|years|deg.*|ppm)"
@@ -38,7 +38,7 @@ def find_heading(
     named = [row for row in above if holds_names(row, asked, dialect)]
     named = [row for row in named if not row.is_comment] or named
     stack, start = _climb(above, first, kinds, dialect)
-    if named and (named[-1] in stack or names_in(named[-1], first, len(kinds), dialect)):
+    if named and (named[-1] in stack or names_in(named[-1], first, kinds, dialect)):
         header = named[-1]
     elif stack:
         header = max(stack, key=lambda row: _merit(row, len(kinds)))
@@ -54,7 +54,7 @@ def under(header: Row, between: Sequence[Row], first: Row, kinds: str, dialect: 
         for row in between
         if not (row.is_blank or row.is_comment or _is_units(row) or _is_names(row, kinds))
     )
-    names = names_in(header, first, len(kinds), dialect)
+    names = names_in(header, first, kinds, dialect)
     return Heading(header, names or [""] * len(kinds), next(data, first).line)
 
 
@@ -67,7 +67,7 @@ def _climb(above: Sequence[Row], first: Row, kinds: str, dialect: Dialect) -> tu
             if stack or past_title:
                 break
             is_apart = True
-        elif _is_names(row, kinds) and names_in(row, first, len(kinds), dialect):
+        elif _is_names(row, kinds) and names_in(row, first, kinds, dialect):
             stack.append(row)
         elif row.is_comment or _is_units(row):
             continue
@@ -84,8 +84,8 @@ def _climb(above: Sequence[Row], first: Row, kinds: str, dialect: Dialect) -> tu
 
 def is_setting(row: Row, first: Row, is_apart: bool) -> bool:
     """Tell a title or a setting such as "Gain: 2" from a first row with a mistake in it."""
-    label = row.kinds.lstrip(EMPTY)[:1]
-    if label == WORD and first.kinds[len(row.kinds) - len(row.kinds.lstrip(EMPTY)) :][:1] == WORD:
+    label = row.kind(row.start)
+    if label == WORD and first.kind(row.start) == WORD:
         return not row.values or ":" in row.text  # the table's own rows start with a label
     if label != WORD:
         return row.filled == 1 and (is_apart or label != TYPO) and len(row.cells) == 1
@@ -102,7 +102,7 @@ def _is_names(row: Row, kinds: str) -> bool:
 
 
 def _is_units(row: Row) -> bool:
-    has_unit = not row.values and (WORD in row.kinds or TYPO in row.kinds)
+    has_unit = len(row.cells) > 1 and not row.values and (WORD in row.kinds or TYPO in row.kinds)
     return has_unit and all(re.fullmatch(_UNIT, cell) for cell in row.cells)
 
 
@@ -111,15 +111,18 @@ def _merit(row: Row, width: int) -> tuple[bool, bool, int]:
     return not row.is_comment, not _is_units(row), distinct
 
 
-def names_in(header: Row, first: Row, width: int, dialect: Dialect) -> list[str]:
+def names_in(header: Row, first: Row, kinds: str, dialect: Dialect) -> list[str]:
     """Return a name for each column, or nothing if this row cannot be the table's header."""
-    splittings = _splittings(header, dialect)
+    width, splittings = len(kinds), _splittings(header, dialect)
     if exact := [names for names in splittings if len(names) == width]:
         return exact[0]
     names = splittings[0]
     if len(names) == width - 1 and _has_row_labels(header, first):
         return ["", *names]
-    if dialect.separator == " " and (len(names) > width or header.is_comment):
+    # Between spaces, a label of two words would shift every name after it.
+    if dialect.separator == " " and (
+        len(names) > width or header.is_comment or WORD * 2 in kinds[: len(names)]
+    ):
         return []
     return names + [""] * (width - len(names))
 

@@ -5,8 +5,8 @@ import re
 import polars as pl
 
 from bestline.errors import DataError
-from bestline.reading.kinds import MONTH
-from bestline.reading.numbers import unreadable
+from bestline.reading.cells.kinds import MONTH
+from bestline.reading.cells.numbers import unreadable
 from bestline.reading.options import flag
 from bestline.reading.records import Place
 

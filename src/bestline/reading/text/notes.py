@@ -1,0 +1,112 @@
+"""What follows a table: notes, or more tables. None of it may hide a row of data."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from bestline.errors import DataError
+from bestline.reading.cells.kinds import TYPO, VALUES, WORD
+from bestline.reading.names import Request
+from bestline.reading.options import flag
+from bestline.reading.text.dialect import Row
+from bestline.reading.text.layout import Layout, find_tables
+from bestline.reading.text.totals import is_labelled_total
+
+_PROSE = r"(?i)[:=©]|^\W*(?:source|note|quelle|end)|^[*†(\[]|\w \w+ \w"
+_LISTED = 8
+
+
+def is_note(row: Row, layout: Layout, columns: Collection[int], is_apart: bool) -> bool:
+    """Tell a note from a row of data with a mistake in it."""
+    label, words = row.cells[row.start], row.kinds.count(WORD)
+    if row.kind(row.start) != WORD:  # a footnote, as in "1) estimated from three readings"
+        return is_apart and words > len(layout.kinds)
+    if row.filled == 1:
+        return True
+    sentence = row.text if layout.dialect.separator == " " and words > 1 else label
+    if not (is_apart or re.search(_PROSE, sentence)):
+        return False
+    if layout.kinds[row.start : row.start + 1] in VALUES:
+        return not re.fullmatch(r"\S{0,2}\d[\d.,]*", label) or label.lower() in ("r2", "r^2")
+    return not _has_number(row, columns) or row.filled < layout.sample[0].filled
+
+
+def _has_number(row: Row, columns: Collection[int]) -> bool:
+    return any(row.kind(i) in (*VALUES, TYPO) for i in columns)
+
+
+class Below(NamedTuple):
+    """What lies below a table's end. A stray is a row that looks like more of its data."""
+
+    stray: bool
+    has_table: bool
+    last_line: int
+
+
+def look_below(
+    rows: Iterable[Row], layout: Layout, request: Request, columns: Collection[int]
+) -> Below:
+    """Go through the rest of a file, and refuse if another table could be the one meant."""
+    stray = last_line = next_table = 0
+
+    def watched() -> Iterator[Row]:
+        nonlocal stray, last_line
+        for row in rows:
+            last_line = last_line if row.is_blank else row.line
+            if not (stray or row.is_comment) and _has_number(row, columns):
+                is_fine = is_labelled_total(row, layout.kinds) or is_note(
+                    row, layout, columns, True
+                )
+                stray = 0 if is_fine else row.line
+            yield row
+
+    options = layout.dialect.options
+    dialect = layout.dialect._replace(options=options._replace(header_line=None))
+    rivals = [layout]
+    for table in find_tables(watched(), request, dialect):
+        if table.heading.header:
+            next_table = next_table or table.line
+            is_rival = len(table.sample) > 1 or table.heading.names == layout.heading.names
+            if is_rival and options.header_line is None and table.suits(request):
+                rivals.append(table)
+        if len(rivals) == _LISTED or (stray and not next_table):
+            break
+    is_stray = bool(stray) and not 0 < next_table <= stray
+    if len(rivals) > 1 and not is_stray:
+        raise DataError(
+            f"there are several tables, at {', '.join(map(str, rivals))}; "
+            f"choose one with {flag('header_line', 'N')}"
+        )
+    return Below(is_stray, bool(next_table), last_line)
+
+
+class Skipped:
+    """The lines that were passed over, and why, in bounded memory."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._runs = [(1, layout.line - 1, "")] if layout.line > 1 else []
+        self._more = 0
+        for row in layout.above:
+            if row.line > layout.line and not row.is_blank:
+                self.add(row.line, row.line, "under the header")
+
+    def add(self, first: int, last: int, reason: str) -> None:
+        """Record the lines from `first` to `last`."""
+        if self._runs and self._runs[-1][1:] == (first - 1, reason):
+            first = self._runs.pop()[0]
+        if len(self._runs) < _LISTED or last - first > _LISTED:
+            self._runs.append((first, last, reason))
+        else:
+            self._more += last - first + 1
+
+    def describe(self, unit: str) -> str:
+        """Return, for example, "; skipped lines 1-2, 40 (totals)"."""
+        if not self._runs:
+            return ""
+        runs = [
+            (f"{first}-{last}" if last > first else str(first)) + (f" ({reason})" if reason else "")
+            for first, last, reason in sorted(self._runs)
+        ]
+        is_one = len(runs) == 1 and self._runs[0][0] == self._runs[0][1]
+        more = f" and {self._more:,} more" if self._more else ""
+        return f"; skipped {unit}{'' if is_one else 's'} {', '.join(runs)}{more}"

@@ -1,0 +1,70 @@
+"""Text that spans many blocks reads as it would in one."""
+
+import pytest
+
+from tests.reading.helpers import refused, rows, select
+
+pytestmark = pytest.mark.usefixtures("small_blocks")
+POINTS = [(i, i + 0.5) for i in range(1500)]
+DATA = "".join(f"{x},{y}\n" for x, y in POINTS)
+
+
+@pytest.mark.parametrize("shift", range(12))
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_line_numbers_wherever_the_cuts_fall(shift, end):
+    text = f"t{'_' * shift},v\n{DATA}".replace("\n", end)
+    places = [b.place(i) for b in select(text).blocks() for i in range(len(b.columns[0]))]
+    assert places == [f"line {i + 2}" for i in range(1500)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("ascii_rows", [0, 700])
+def test_encodings(encoding, ascii_rows):
+    expected = [(x, y, "e" if x < ascii_rows else "é°") for x, y in POINTS]
+    text = "t,v,k\n" + "".join(f"{x},{y},{key}\n" for x, y, key in expected)
+    assert rows(text.encode(encoding), keys=["k"]) == expected
+
+
+def test_quoted_line_breaks_across_cuts():
+    text = "t,v,k\n" + "".join(f'{x},{y},"a\n9,9,b"\n' for x, y in POINTS)
+    assert rows(text, keys=["k"]) == [(x, y, "a\n9,9,b") for x, y in POINTS]
+
+
+def test_a_stray_quote_loses_no_row():
+    assert rows(f't,v\n-1,0,5" pipe\n{DATA}') == [(-1, 0), *POINTS]
+
+
+@pytest.mark.parametrize("label", ["Total", "All regions total"])
+def test_totals_at_the_end(label):
+    sums = [sum(column) for column in zip(*POINTS, strict=True)]
+    text = "k,t,v\n" + "".join(f"a,{x},{y}\n" for x, y in POINTS) + f"{label},{sums[0]},{sums[1]}"
+    assert rows(text) == POINTS
+
+
+def test_a_late_big_integer_stays_exact():
+    assert rows(f"{DATA}9007199254740993,1\n")[-1] == (9007199254740993, 1)
+
+
+def test_the_first_marked_cell_may_come_late():
+    whole = "".join(f"{i};{i}\n" for i in range(1500))
+    assert rows(whole + "1;2,5\n")[-1] == (1, 2.5)
+    with refused("line 1501...could hold a decimal mark or a thousands mark"):
+        rows(whole + "1;2.500\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f"t,v\n{DATA}1,oops\n", "line 1502, column 'v': 'oops'"),
+        (f"t,v\n{DATA}1,2,3\n", "line 1502 has 3 cells"),
+        (f"t,v\n{DATA}\nSource: me\n" + "\n" * 5000 + "1,2\n", "line 1503, column 't'"),
+        (f"t,v\n{DATA}\nt,v\n{DATA}", "several tables"),
+        (DATA.replace(",", ";").replace(".", ",") + "1;2.5\n", "line 1501...decimal comma"),
+        ("13/01/2026,1\n" * 900 + "01/14/2026,1\n", "line 901, column 'x': '01/14/2026'"),
+        ("2026-01-01 10:00Z,1\n" * 900 + "2026-01-01 10:00,1\n", "line 901...without a zone"),
+    ],
+    ids=lambda value: value[-20:],
+)
+def test_late_faults(text, message):
+    with refused(message):
+        rows(text)

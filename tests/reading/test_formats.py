@@ -1,0 +1,215 @@
+"""Workbooks, typed formats, gzip, pipes, several files, and files that cannot be read."""
+
+import gzip
+import io
+import os
+import random
+import subprocess
+import sys
+import zipfile
+from datetime import date, datetime, time, timedelta
+
+import polars as pl
+import pytest
+import xlsxwriter
+
+from bestline.reading import read, workbook
+from tests.reading.helpers import refused, rows, rows_of, select
+
+POINTS = [(1, 2.5), (2, None), (3, 6.5)]
+FRAME = pl.DataFrame({"name": ["a", "b", "c"], "t": [1, 2, 3], "v": [2.5, None, 6.5]})
+WRITERS = ["csv", "parquet", "ipc", "ipc_stream", "ndjson", "excel"]
+
+
+def stored(writer, frame=FRAME):
+    buffer = io.BytesIO()
+    getattr(frame, f"write_{writer}")(buffer)
+    return buffer.getvalue()
+
+
+def book(**sheets):
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"default_date_format": "yyyy-mm-dd hh:mm"}) as file:
+        for name, table in sheets.items():
+            sheet = file.add_worksheet(name)
+            for i, row in enumerate(table):
+                sheet.write_row(i, 0, row)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("writer", WRITERS)
+def test_every_format_from_a_file_an_upload_and_a_pipe(writer, pack, tmp_path, monkeypatch):
+    content = pack(stored(writer))
+    path = tmp_path / "data [1]*.bin"
+    path.write_bytes(content)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+    assert rows(read(path)) == rows(content) == rows(read("-")) == POINTS
+
+
+def test_a_pipe_is_read_once():
+    reading, writing = os.pipe()
+    os.write(writing, stored("csv"))
+    os.close(writing)
+    table = read(f"/dev/fd/{reading}")
+    assert not table.rereadable
+    assert [column.name for column in table.columns()] == ["name", "t", "v"]
+    assert rows(table) == POINTS
+    with refused("only once"):
+        rows(table)
+    os.close(reading)
+
+
+def test_a_file_is_read_again_from_another_folder(tmp_path, monkeypatch):
+    (tmp_path / "a.csv").write_bytes(stored("csv"))
+    monkeypatch.chdir(tmp_path)
+    selection = select(read("a.csv"))
+    monkeypatch.chdir(tmp_path.parent)
+    assert rows_of(selection) == rows_of(selection) == POINTS
+
+
+def test_several_files_are_matched_by_name(tmp_path):
+    contents = [b"t,v\n1,2\n", b"v;t\n4,5;3\n", stored("parquet"), b"7,8\n"]
+    paths = [tmp_path / name for name in "abcd"]
+    for path, content in zip(paths, contents, strict=True):
+        path.write_bytes(content)
+    table, seen = read(paths), []
+    table.progress = lambda done, total: seen.append((done, total))
+    assert rows(table) == [(1, 2), (3, 4.5), *POINTS, (7, 8)]
+    assert seen[-1] == (sum(map(len, contents)),) * 2
+    assert list(select(table).blocks())[1].place(0) == f"line 2 of {paths[1]}"
+    paths[1].write_text("a,b\n1,2\n")
+    with refused(f"{paths[1]}: there is no column 't'"):
+        rows(table)
+
+
+def test_workbook_numbers_are_their_stored_values():
+    values = [1.6e-19, 3.2e-19, 0.1234567890123456, 1e22, 1.234]
+    sheet = [["Oil drops"], [], ["n", "q"], *enumerate(values), ["Total", 5]]
+    selection = select(book(a=sheet))
+    assert rows_of(selection) == list(enumerate(values))
+    assert selection.describe() == "data: sheet 'a', header on row 3; skipped rows 1-2, 9 (totals)"
+
+
+def test_workbook_numbers_stored_as_text():
+    assert rows(book(a=[[1.234, "2,5"], [2, "3,5"]])) == [(1.234, 2.5), (2, 3.5)]
+    with refused("row 3, column 'v': '4.l'"):
+        rows(book(a=[["t", "v"], [1, 2], [2, "4.l"], [3, 6]]))
+
+
+def test_workbook_dates_and_times():
+    moments = [datetime(2026, 3, 4), datetime(2026, 4, 3, 10, 30)]
+    assert rows(book(a=[[moment, 1] for moment in moments])) == [(m, 1) for m in moments]
+    times = book(a=[["t", "v"], [time(0, 1, 30), 1], [timedelta(hours=36), 2]])
+    assert rows(times) == [(timedelta(seconds=90), 1), (timedelta(hours=36), 2)]
+
+
+def test_the_sheet_that_holds_the_columns():
+    content = book(about=[["Read me"]], empty=[], a=[["p", "q"], [7, 8]], b=[["t", "v"], [1, 2]])
+    assert rows(content, "t", "v") == rows(content, sheet="B") == rows(content, sheet=4) == [(1, 2)]
+    with refused("the sheets 'a', 'b' all fit; choose one with --sheet"):
+        rows(content)
+    with refused("'a' has 'p', 'q'; 'b' has 't', 'v'"):
+        rows(content, "t", "z")
+    with refused("no sheet 'c'; the sheets are 'about'"):
+        rows(content, sheet="c")
+
+
+def test_an_ods_workbook():
+    cell = '<table:table-cell office:value-type="float" office:value="{}"/>'
+    table = "".join(f"<table:table-row>{cell * 2}</table:table-row>" for _ in range(2))
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        body = f'<table:table table:name="a">{table.format(1, 1.6e-19, 2, 3.2e-19)}</table:table>'
+        archive.writestr("content.xml", f"<office:spreadsheet>{body}</office:spreadsheet>")
+    assert rows(buffer.getvalue()) == [(1, 1.6e-19), (2, 3.2e-19)]
+
+
+@pytest.mark.parametrize("writer", ["parquet", "ndjson"])
+def test_text_columns_in_typed_formats(writer):
+    frame = pl.DataFrame({"t": ["2026-01-01", "2026-01-02"], "v": ["$1.5", "n/a"]})
+    assert rows(stored(writer, frame)) == [(date(2026, 1, 1), 1.5), (date(2026, 1, 2), None)]
+    with refused("row 2, column 'v': 'oops'"):
+        rows(stored(writer, frame.with_columns(v=pl.Series(["1", "oops"]))), "t", "v")
+
+
+def test_json_lines_may_change_type_late():
+    text = '{"t": 1, "v": 2}\n' * 20_000 + '{"v": 2.5, "t": 9007199254740993}\n'
+    assert rows(text)[-1] == (9007199254740993, 2.5)
+    with refused("row 20002, column 'v': 'oops'"):
+        rows(text + '{"t": 1, "v": "oops"}')
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "it is empty"),
+        (b" \n\n", "it is empty"),
+        (random.Random(0).randbytes(5000), "not a workbook, Parquet, Arrow or readable text"),
+        (b"1,2\n3,4\n" + bytes(101), "not a workbook, Parquet, Arrow or readable text"),
+        (gzip.compress(stored("csv"))[:-9], "gzip file is cut short"),
+        (stored("parquet")[:-9], "Parquet file is cut short"),
+        (stored("ipc")[:-99], "Arrow file is cut short"),
+        (stored("ndjson")[:-9], "JSON Lines file is cut short"),
+        (stored("excel")[:-99], "cut short, damaged"),
+        (b"1," * 3_000_000, "longer than the limit of 4 MB"),
+        (b"1," * 200_000, "more cells than the limit"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_unreadable_content(content, message):
+    with refused(message):
+        rows(content)
+
+
+def test_a_missing_file_and_a_folder(tmp_path):
+    with refused("gone.csv: cannot be read: no such file"):
+        rows(read(tmp_path / "gone.csv"))
+    with refused("cannot be read: is a directory"):
+        rows(read(tmp_path))
+
+
+def test_workbook_limits(monkeypatch):
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer) as file:
+        sheet = file.add_worksheet()
+        sheet.write("A1", 1)
+        sheet.write("XFD1048576", 1)
+    with refused("spans 1,048,576 rows by 16,384 columns"):
+        rows(buffer.getvalue())
+    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 10_000)
+    assert len(buffer.getvalue()) < 10_000
+    with refused("unpacks to more than the limit"):
+        rows(buffer.getvalue())
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"separator": "::"}, "one character"),
+        ({"decimal": ";"}, "'.' or ','"),
+        ({"encoding": "klingon"}, "not an encoding"),
+        ({"date_format": "dd/mm"}, "like %d/%m/%Y"),
+        ({"header_line": -1}, "counted from 1"),
+        ({"header_line": 9}, "no rows of numbers below line 9"),
+        ({"sheet": "a"}, "does not apply"),
+    ],
+)
+def test_bad_options(options, message):
+    with refused(message):
+        rows("1,2\n3,4\n", **options)
+
+
+def test_a_given_encoding_and_separator():
+    content = "время:путь\n1:2\n3:4\n".encode("cp1251")
+    assert rows(content, "время", "путь", encoding="cp1251", separator=":") == [(1, 2), (3, 4)]
+
+
+def test_importing_loads_no_parser():
+    code = "import sys, bestline.reading as r; r.read('a.csv'); print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert not {"polars", "fastexcel", "charset_normalizer"} & set(loaded.stdout.split())
