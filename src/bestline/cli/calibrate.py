@@ -25,7 +25,7 @@ from bestline.cli import options, outputs, terminal
 @options.level
 @click.option(
     "--alpha",
-    type=options.PROBABILITY,
+    type=options.probability,
     default=0.05,
     show_default=True,
     help="The error rate behind the DIN 32645 limits.",

@@ -9,8 +9,13 @@ from bestline.cli import outputs
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-PROBABILITY = click.FloatRange(0, 1, min_open=True, max_open=True)
 _UNITS = ("second", "minute", "hour", "day", "week", "month", "year")
+
+
+def probability(text: str) -> float:
+    if not 0 < float(text) < 1:
+        raise click.BadParameter("give a number between 0 and 1")
+    return float(text)
 
 
 def together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -37,7 +42,7 @@ per = click.option(
     "--per", type=click.Choice(_UNITS), help="For dates as x: the slope's unit. [default: day]"
 )
 level = click.option(
-    "--level", type=PROBABILITY, default=0.95, show_default=True, help="The level of intervals."
+    "--level", type=probability, default=0.95, show_default=True, help="The level of intervals."
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
 plot = click.option(

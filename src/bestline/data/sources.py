@@ -75,7 +75,7 @@ def _memory_source(
     labels = [
         label or _own_name(value) or role for (value, label), role in zip(taken, roles, strict=True)
     ]
-    if data is None or any(label is None for _, label in taken):
+    if library_of(data) != "pandas" or any(label is None for _, label in taken):
         _check_indexes(values, labels)
 
     count = 2 + len(numbers)
@@ -84,7 +84,9 @@ def _memory_source(
         columns.append(_numbers(value, label, len(columns[0].values)))
     names = _names(labels[:count], weighting)
     batch = _batch(names, columns, weighting)._replace(keys=tuple(values[count:]))
-    library = library_of(data) or library_of(x) or library_of(y)
+    library = library_of(data) or (
+        "pandas" if library_of(y) == "pandas" or library_of(x) == "pandas" else ""
+    )
     return Source(names, weighting, lambda: (batch,), tuple(labels[count:]), library)
 
 

@@ -32,7 +32,7 @@ class Caption:
         scatter = root(max(Fraction(0), line.rss(sums)) * sums.denominator / m.w)
 
         # Whole numbers near 1e15 are exact even as floats, so x's rounding is given a ceiling.
-        from_x = min(Fraction(sums.x_epsilon) * abs(line.slope) * x_size, y_sd / 10**6)
+        from_x = y_sd * min(Fraction(sums.x_epsilon) * x_size / self._x_sd, Fraction(1, 10**6))
         self.dust = Fraction(sums.y_epsilon) * self._y_size + from_x
         self._rough = Fraction(math.sqrt(max(sums.x_epsilon, sums.y_epsilon)))
         self.is_exact = scatter <= self.dust

@@ -14,7 +14,7 @@ def _merges(permutation: Array) -> Iterator[tuple[int, Array, Array]]:
     runs[: len(permutation)] = permutation
     width = 1
     while width < size:
-        tagged = (runs << 1).reshape(-1, 2 * width)
+        tagged: Array = (runs << 1).reshape(-1, 2 * width)
         tagged[:, width:] += 1  # the last bit says which run a value came from
         tagged.sort(axis=1)
         tagged = tagged.ravel()

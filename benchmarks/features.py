@@ -1,0 +1,108 @@
+"""Weights, robust errors, diagnostics, plots and the other lines."""
+
+import io
+import warnings
+
+import numpy as np
+import statsmodels.api as sm
+from matplotlib.figure import Figure as Canvas
+from scipy import stats
+
+import bestline
+from benchmarks.harness import Figure, Job, best_times, duration, four_statistics, sample
+
+with warnings.catch_warnings(action="ignore"):
+    from scipy import odr
+
+
+def fitted(x, y, **options):
+    return lambda: four_statistics(bestline.fit(x, y, **options))
+
+
+def peer_points(x, y):
+    """Statsmodels' own leave-one-out residuals take n fits, so this gives it the short formula."""
+    result = sm.OLS(y, sm.add_constant(x)).fit()
+    influence = result.get_influence()
+    inner, df = influence.resid_studentized_internal, result.df_resid
+    cooks = inner**2 / 2 * influence.hat_matrix_diag / (1 - influence.hat_matrix_diag)
+    return result.fittedvalues, cooks, inner * np.sqrt((df - 1) / (df - inner**2))
+
+
+def peer_plot(x, y):
+    figure, (slope, intercept) = Canvas(figsize=(7.5, 6)), np.polyfit(x, y, 1)
+    upper, lower = figure.subplots(2, sharex=True)
+    upper.plot(x, y, ".", [0, 10], [intercept, intercept + 10 * slope], "-")
+    lower.plot(x, y - slope * x - intercept, ".")
+    figure.savefig(io.BytesIO(), format="png", dpi=130)
+
+
+def peer_odr(x, y, x_sigma, y_sigma):
+    return odr.ODR(odr.RealData(x, y, x_sigma, y_sigma), odr.unilinear, beta0=[1, 0]).run()
+
+
+def least_squares(n):
+    x, y = sample(n)
+    w, large = np.random.default_rng(1).uniform(0.5, 2, n), n == 1_000_000
+
+    def peer(**options):
+        return {"statsmodels": lambda: sm.OLS(y, sm.add_constant(x)).fit(**options).bse}
+
+    weighted = {
+        "`numpy.polyfit`": lambda: np.polyfit(x, y, 1, w=np.sqrt(w), cov=True),
+        "`numpy.cov`": lambda: (np.cov(x, y, aweights=w), x @ w, y @ w),
+    }
+    yield Job(f"weights, {n:,} points", fitted(x, y, weights=w), weighted)
+    for name, options in (
+        ({"weights": {"weights": w}, "1/x2": {"weights": "1/x2"}, "sigma": {"sigma": w}}).items()
+        if large
+        else ()
+    ):
+        yield Job(
+            f"{name} against a plain fit, {n:,} points",
+            fitted(x, y, **options),
+            {"our plain fit": fitted(x, y)},
+            0.5,
+        )
+    reach = 5 if large else None
+    yield Job(
+        f"HC3, {n:,} points", fitted(x, y, standard_errors="hc3"), peer(cov_type="HC3"), reach
+    )
+    hac = peer(cov_type="HAC", cov_kwds={"maxlags": 8})
+    yield Job(f"HAC, {n:,} points", fitted(x, y, standard_errors="hac", lags=8), hac)
+    points = {"statsmodels": lambda: peer_points(x, y)}
+    yield Job(f"`points()`, {n:,} points", lambda: bestline.fit(x, y).points(), points, reach)
+    report = {"statsmodels": lambda: str(sm.OLS(y, sm.add_constant(x)).fit().summary())}
+    yield Job(f"report with checks, {n:,} points", lambda: str(bestline.fit(x, y)), report)
+    plot = {"Matplotlib (no bands)": lambda: peer_plot(x, y)}
+    yield Job(f"plot to PNG, {n:,} points", lambda: bestline.fit(x, y).to_image(), plot)
+
+
+def other_lines(n):
+    x, y = sample(n)
+    sx, sy = np.random.default_rng(1).uniform(0.1, 1, (2, n))
+    yield Job(
+        f"York, {n:,} points",
+        lambda: bestline.york(x, y, x_sigma=sx, y_sigma=sy).slope_se,
+        {"`scipy.odr` (local minimum)": lambda: peer_odr(x, y, sx, sy)},
+    )
+    peers = {"`scipy.odr`": lambda: peer_odr(x, y, 1, 1)}
+    yield Job(f"Deming, {n:,} points", lambda: bestline.deming(x, y).slope_se, peers)
+    if n <= 5_000:
+        peers, reach = {"SciPy": lambda: stats.theilslopes(y, x)}, 20 if n == 5_000 else None
+        yield Job(
+            f"Theil–Sen with its interval, {n:,} points",
+            lambda: bestline.theil_sen(x, y).slope_interval(),
+            peers,
+            reach,
+        )
+
+
+def jobs():
+    for n in (50, 5_000, 1_000_000):
+        yield from least_squares(n)
+    for n in (50, 5_000, 100_000):
+        yield from other_lines(n)
+    x, y = sample(1_000_000)
+    for name, points in (("", (x, y)), (" with ties", (x.round(1), y.round(1)))):
+        (seconds,) = best_times([lambda points=points: bestline.theil_sen(*points)])
+        yield Figure(f"Theil–Sen, 1,000,000 points{name}", duration(seconds))

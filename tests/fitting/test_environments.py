@@ -1,0 +1,99 @@
+"""Threads, forks, cold caches, read-only folders, and what gets imported."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import bestline
+
+LARGE_FIT = """
+import bestline, numpy as np
+x = np.arange(400_000.0)
+def slope(): return bestline.fit(x, 3 * x + x % 2).slope
+"""
+SLOPE = 3 + 3 / (400_000**2 - 1)
+
+
+def start(code, **environment):
+    command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", code]
+    return subprocess.Popen(
+        command, env=os.environ | environment, stdout=subprocess.PIPE, text=True
+    )
+
+
+def output_of(process):
+    output, _ = process.communicate(timeout=120)
+    assert process.returncode == 0
+    return output.split()
+
+
+def test_many_threads():
+    x = np.arange(400_000.0)
+    with ThreadPoolExecutor(8) as pool:
+        slopes = list(pool.map(lambda k: bestline.fit(x, k * x + 1).slope, range(32)))
+    assert slopes == list(range(32))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+def test_after_a_fork_and_after_the_main_thread_ends():
+    code = f"""{LARGE_FIT}
+import os, threading
+slope(), bestline.fit(x, x % 7).points()
+if os.fork() == 0:
+    assert bestline.fit(x, x % 7).points().height == len(x)
+    assert bestline.fit(x, x % 7).anova().height == 3
+    print(slope(), flush=True)
+    os._exit(0)
+os.wait()
+threading.Thread(target=lambda: (threading.main_thread().join(), print(slope()))).start()
+"""
+    assert list(map(float, output_of(start(code)))) == pytest.approx([SLOPE] * 2, rel=1e-15)
+
+
+def test_several_processes_fill_one_cold_cache(tmp_path):
+    code, cache = LARGE_FIT + "print(slope())", {"NUMBA_CACHE_DIR": str(tmp_path)}
+    outputs = [output_of(process) for process in [start(code, **cache) for _ in range(3)]]
+    assert list(tmp_path.rglob("*.nbi"))
+    outputs.append(output_of(start(code, **cache)))
+    assert [float(output[0]) for output in outputs] == pytest.approx([SLOPE] * 4, rel=1e-15)
+
+
+def test_no_writable_folder():
+    # Permissions do not bind root, so make Numba's own test of a folder fail.
+    code = f"""
+import tempfile
+def refuse(*args, **kwargs): raise PermissionError
+tempfile.TemporaryFile = refuse
+{LARGE_FIT}
+print(slope())
+"""
+    assert float(output_of(start(code))[0]) == pytest.approx(SLOPE, rel=1e-15)
+
+
+def test_small_work_loads_nothing_heavy(csv):
+    path = csv("x,y\n" + "".join(f"{i},{i * i % 97}\n" for i in range(50_000)))
+    code = f"""
+import sys, bestline
+def heavy(): return sorted({{"numba", "polars", "scipy", "pandas", "matplotlib"}} & {{*sys.modules}})
+bestline.fit(range(5_000), [i % 7 for i in range(5_000)]).slope_se
+print(*heavy(), "then")
+str(bestline.fit(data={str(path)!r}))
+print(*heavy())
+"""
+    assert output_of(start(code)) == ["then", "polars", "scipy"]
+
+
+def test_large_doubles_are_not_copied():
+    import tracemalloc
+
+    x, y = np.random.default_rng(0).normal(size=(2, 2_000_000))
+    bestline.fit(x, y)
+    tracemalloc.start()
+    bestline.fit(x, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < x.nbytes / 100

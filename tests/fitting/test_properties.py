@@ -1,0 +1,100 @@
+"""What the algebra promises, on generated data."""
+
+from fractions import Fraction
+
+import numpy as np
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import bestline
+from bestline.core.compiled import compiled_sums
+from bestline.core.exact import exact_sums
+from bestline.core.sums import Weights
+from bestline.core.trust import is_trusted
+from bestline.stats.model import model_of
+from tests.truth import close
+
+finite = st.floats(allow_nan=False, allow_infinity=False)
+modest = st.floats(-1e6, 1e6).map(lambda value: round(value, 6))
+seeds = st.integers(0, 2**32)
+
+
+def rows(values):
+    pairs = st.lists(st.tuples(values, values), min_size=3, max_size=80)
+    return pairs.map(lambda found: np.array(found).T)
+
+
+def totals(sums):
+    return [Fraction(total, sums.denominator) for total in sums.moments]
+
+
+@given(rows(finite | modest), st.integers(0, 80))
+def test_any_split_adds_up_to_the_sums_of_fractions(points, cut):
+    x, y = points
+    parts = exact_sums(x[:cut], y[:cut], None) + exact_sums(x[cut:], y[cut:], None)
+    u, v = (np.array([Fraction(value) for value in column]) for column in points)
+    assert totals(parts) == [len(x), u.sum(), v.sum(), u @ u, u @ v, v @ v]
+    assert (parts.n, parts.x_min, parts.x_max) == (len(x), x.min(), x.max())
+
+
+@given(rows(finite), seeds)
+def test_order_does_not_matter(points, seed):
+    assume(points[0].min() < points[0].max())
+    one = bestline.fit(*points)
+    other = bestline.fit(*np.random.default_rng(seed).permutation(points, axis=1))
+    for name in ("slope", "intercept", "r_squared", "slope_se"):
+        assert getattr(one, name) == close(getattr(other, name), 0)
+
+
+@given(rows(st.integers(-999, 999)), st.integers(-(2**60), 2**60), st.integers(1, 999))
+def test_shifting_and_scaling(points, shift, scale):
+    x, y = points
+    assume(x.min() < x.max())
+    fit, moved = bestline.fit(x, y), bestline.fit(x + shift, y * -scale + shift)
+    assert (moved.slope, moved.slope_se) == close((-scale * fit.slope, scale * fit.slope_se), 1e-15)
+    assert (moved.r, moved.slope_p) == close((-fit.r, fit.slope_p), 0)
+
+
+@given(rows(modest), modest, modest)
+def test_no_line_has_a_smaller_rss(points, slope, intercept):
+    assume(points[0].min() < points[0].max())
+    fit = bestline.fit(*points)
+    by_hand = sum(
+        (Fraction(y) - Fraction(slope) * Fraction(x) - Fraction(intercept)) ** 2
+        for x, y in points.T
+    )
+    assert fit.rss_at(slope, intercept) == float(by_hand) >= fit.rss
+    assert min(fit.rss_at(slope), fit.rss_at(fit.slope, fit.intercept)) >= fit.rss
+
+
+@given(seeds, st.integers(-8, 0), st.integers(-3, 13), st.booleans(), st.booleans())
+def test_the_kernels_agree_with_the_exact_method(seed, noise, offset, is_sorted, weighted):
+    random = np.random.default_rng(seed)
+    x = random.standard_t(random.integers(1, 9), 5_000)
+    x = np.sort(x) if is_sorted else x
+    y = random.normal() * x + 10.0**noise * random.normal(size=len(x)) + random.normal() * 10
+    x += 10.0**offset
+    weights = Weights(random.lognormal(size=len(x)), random.integers(3)) if weighted else None
+    exact, fast = exact_sums(x, y, weights), compiled_sums(x, y, weights, exact=False)
+    assert totals(compiled_sums(x, y, weights, exact=True)) == totals(exact)
+    assert (fast.n, fast.x_min, fast.x_max) == (exact.n, exact.x_min, exact.x_max)
+    assert [float(t) for t in totals(fast)] == close([float(t) for t in totals(exact)], 1e-15)
+    if is_trusted(fast, through_origin=False):
+        a, b = model_of(fast), model_of(exact)
+        for ours, true in (
+            (a.rss, b.rss),
+            (a.line.slope, b.line.slope),
+            (a.line.at(0), b.line.at(0)),
+        ):
+            assert abs(ours - true) <= abs(true) / 2**53
+
+
+def test_ordinary_data_stays_on_the_fast_path():
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 10, 100_000)
+    y = 2 * x + 1 + 0.005 * random.normal(size=len(x))
+    for shift in (0, 2000, 1e12):
+        for order in (slice(None), x.argsort()):
+            sums = compiled_sums(x[order] + shift, y[order], None, exact=False)
+            assert sums.doubts
+            assert is_trusted(sums, through_origin=False)

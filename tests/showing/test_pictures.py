@@ -1,0 +1,62 @@
+import matplotlib as mpl
+import numpy as np
+import pytest
+from matplotlib import dates
+from matplotlib.figure import Figure
+
+import bestline
+from tests.truth import X, Y, close, hard_inputs
+
+mpl.use("agg")
+NAMES = r"cost $\frac{ <b>", "</style><script>alert(1)</script> $a$ \x1b[31m"
+
+
+@pytest.fixture
+def ax():
+    return Figure().subplots()
+
+
+def test_on_given_axes(ax):
+    assert bestline.fit(X, Y).plot(ax) is ax
+    assert len(ax.figure.axes) == 1
+    assert ax.get_title() == "y = 0.8 × x + 1.4\nR² = 0.64, n = 5"
+    assert ax.collections[0].get_offsets().tolist() == np.c_[X, Y].tolist()
+    assert ax.lines[0].get_xydata()[[0, -1]] == close(np.array([[0, 1.4], [4, 4.6]]))
+    assert len(ax.get_legend().texts) == 3
+
+
+def test_its_own_figure_has_residuals_and_dates():
+    import matplotlib.pyplot as plt
+
+    days = np.datetime64("2026-01-01") + np.array(X)
+    lower = bestline.fit(days, Y, per="year").plot().figure.axes[1]
+    x, residuals = np.asarray(lower.collections[0].get_offsets()).T
+    assert x == close(dates.date2num(days))
+    assert residuals == close(np.array([-0.4, 0.8, -1, 1.2, -0.6]))
+    assert isinstance(lower.xaxis.get_major_formatter(), dates.ConciseDateFormatter)
+    plt.close("all")
+
+
+def test_error_bars_are_the_sigmas(ax):
+    bestline.fit(X, Y, sigma=[0.1, 0.2, 0.3, 0.4, 0.5]).plot(ax)
+    assert ax.containers[0][2][0].get_segments()[2] == close(np.array([[2, 1.7], [2, 2.3]]))
+
+
+def test_many_points_become_a_density(ax):
+    bestline.fit(*hard_inputs(30_000)["plain"]).plot(ax)
+    assert ax.images[0].get_array().sum() == 30_000
+
+
+@pytest.mark.parametrize("name", ["int64 near 2^62", "size 1e200", "size 1e-170", "rounding alone"])
+def test_hard_inputs_can_be_drawn(name):
+    assert bestline.fit(*hard_inputs(30)[name]).to_image("pdf").startswith(b"%PDF")
+
+
+def test_names_stay_text():
+    fit = bestline.fit(*NAMES, data=dict(zip(NAMES, (X, Y), strict=True)))
+    assert r"cost $\frac{ &lt;b&gt;" in fit.to_image("svg").decode()
+    assert NAMES[0] in str(fit)
+    for text in (fit.to_html(), fit._repr_html_(), fit.to_image("svg").decode()):
+        assert "<script" not in text
+        assert "<b>" not in text
+    assert "\x1b" not in str(fit) + fit.to_html()

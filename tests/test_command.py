@@ -1,0 +1,157 @@
+import json
+import os
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+
+import bestline
+from tests.truth import close
+
+CLASS = "hours,score\n1,2.1\n2,3.9\n3,6.2\n4,7.8\n5,10.1\n"
+
+
+def command(*arguments, **options):
+    arguments = [sys.executable, "-m", "bestline", *map(str, arguments)]
+    return subprocess.run(arguments, capture_output=True, check=False, **options)
+
+
+def test_it_prints_what_the_library_prints(run, csv):
+    path = csv(CLASS + "6,\n")
+    result = run("fit", path)
+    assert result.stdout == f"{bestline.fit(data=path)}\n"
+    assert result.stdout.startswith("score = 1.99 × hours + 0.05\n")
+    assert "5 rows used" in result.stderr
+    assert "line 7" in result.stderr
+    assert json.loads(run("fit", path, "--json").stdout) == bestline.fit(data=path).to_dict()
+
+
+def test_json_with_predictions_from_standard_input():
+    done = command(
+        "fit", "-", "--json", "--predict", 2, "--predict", -1, "--level", 0.9, input=CLASS.encode()
+    )
+    results = json.loads(done.stdout)
+    assert (results["slope"], results["rss"]) == close((1.99, 0.107))
+    assert results["slope_interval"][1] == close(1.99 + 2.3533634348 * (0.107 / 30) ** 0.5, 1e-9)
+    assert [p["y"] for p in results["predictions"]] == close([4.03, -1.94])
+    assert [p["outside_range"] for p in results["predictions"]] == [False, True]
+
+
+def test_dates(run, csv):
+    path = csv("day,level\n01/02/2026,1\n02/02/2026,3\n03/02/2026,5\n")
+    result = run(
+        "fit",
+        path,
+        "--date-format",
+        "%d/%m/%Y",
+        "--per",
+        "week",
+        "--predict",
+        "04/02/2026",
+        "--json",
+    )
+    results = json.loads(result.stdout)
+    assert (results["slope"], results["predictions"][0]["y"]) == (14, 7)
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "cause"),
+    [
+        ("x,y\n1,2\n1,3\n", [], "two different"),
+        ("x,y\n1,2\n2,inf\n3,4\n", [], "line 3"),
+        ("x,y\n1,2\n2,\n3,4\n", ["--missing", "error"], "line 3"),
+        (CLASS, ["-x", "minutes"], "hours"),
+        (CLASS, ["--per", "day"], "needs dates"),
+        (CLASS, ["--predict", "soon"], "soon"),
+    ],
+)
+def test_bad_data_gets_one_sentence(run, csv, text, flags, cause):
+    result = run("fit", csv(text), *flags)
+    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+    assert cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--level 95",
+        "--level nan",
+        "--weights 1/x --sigma score",
+        "--lags 2",
+        "--x-sigma hours",
+        "--ratio 2",
+        "--method york",
+        "--method theil-sen --weights 1/x",
+        "--method deming --per day",
+        "--sigma score --standard-errors hc3",
+        "--new-weight 2",
+        "--plot picture.gif",
+        "--plot nowhere/picture.png",
+        "--separator ab",
+    ],
+)
+def test_bad_usage(run, csv, flags):
+    assert run("fit", csv(CLASS), *flags.split()).exit_code == 2
+
+
+def test_help_and_version_load_no_library():
+    done = command("fit", "--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    assert b"Examples:" in done.stdout
+    assert b"click" in done.stderr
+    assert b"numpy" not in done.stderr
+    assert command("--version").stdout.split() == [b"bestline", bestline.__version__.encode()]
+
+
+def test_a_terminal_that_knows_only_ascii(csv):
+    done = command("fit", csv(CLASS), env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert done.returncode == 0
+    assert b"1.99" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "reader"),
+    [
+        ("p.csv", pl.read_csv),
+        ("p.xlsx", pl.read_excel),
+        ("p.parquet", pl.read_parquet),
+        ("p.json", pl.read_json),
+    ],
+)
+def test_points_are_written(run, csv, tmp_path, name, reader):
+    assert run("fit", csv(CLASS), "--points", tmp_path / name).exit_code == 0
+    assert reader(tmp_path / name)["residual"].to_list() == close([0.06, -0.13, 0.18, -0.21, 0.1])
+
+
+def test_no_output_overwrites_the_input(run, csv, tmp_path):
+    path = csv(CLASS)
+    (tmp_path / "link.csv").symlink_to(path)
+    (tmp_path / "twin.html").hardlink_to(path)
+    for flags in (
+        ("--points", path),
+        ("--points", tmp_path / "link.csv"),
+        ("--report", tmp_path / "twin.html"),
+    ):
+        assert run("fit", path, *flags).exit_code == 2
+    with path.open() as file:
+        assert command("fit", "-", "--points", path, stdin=file).returncode == 2
+    assert path.read_text() == CLASS
+
+
+def test_a_failed_write_leaves_the_old_file(csv, tmp_path):
+    resource = pytest.importorskip("resource")
+    path, old = (
+        csv("x,y\n" + "".join(f"{i},{i % 7}\n" for i in range(999))),
+        csv("old", "points.csv"),
+    )
+    done = command(
+        "fit",
+        path,
+        "--points",
+        old,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+    )
+    assert done.returncode == 1
+    assert b"cannot write" in done.stderr
+    assert old.read_text() == "old"
+    assert set(tmp_path.iterdir()) == {path, old}
