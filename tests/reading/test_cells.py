@@ -130,6 +130,7 @@ def test_dates_and_times(cells, expected):
     [
         (["03/04/2026", "05/04/2026"], "%d/%m/%Y", [date(2026, 4, 3), date(2026, 4, 5)]),
         (["20260903", "20260523"], "%Y%m%d", DAYS),
+        (["Jan-26", "Feb-26"], "%b-%y", [date(2026, 1, 1), date(2026, 2, 1)]),
         (["2026_246", "2026_143"], "%Y_%j", DAYS),
         (["10:30", "10:45"], "%M:%S", [timedelta(seconds=630), timedelta(seconds=645)]),
         (["10:30", "10:45"], "%H:%M", [timedelta(minutes=630), timedelta(minutes=645)]),

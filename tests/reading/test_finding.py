@@ -106,6 +106,7 @@ def test_headers_between_spaces(top, names):
         "| t | v |\n|:--|--:|\n| 1 | 2.1 |\n| 2 | 3.9 |\n| 3 | 6.2 |\n",
         "t\tv\n1\t\t2.1\n2\t3.9\n3\t\t6.2\n",
         '"t" "v"\n"1" 1 2.1\n"2" 2 3.9\n"3" 3 6.2\n',
+        "t\tv\na\t1\t2.1\nb\t2\t3.9\nc\t3\t6.2\n",
         "   t    v\n0  1  2.1\n1  2  3.9\n2  3  6.2\n",
         "t,v,note\n1,2.1,a\n2,3.9,b, c\n3,6.2,d\n",
         "t,v\n1,2.1,7\n2,3.9,7\n3,6.2,7\n",
@@ -124,6 +125,8 @@ def test_headers_between_spaces(top, names):
         "t,v\n1,2.1\n\ufefft,v\n2,3.9\nt,v\n3,6.2\n",
         "Logger\nt,v\ns,V\n1,2.1\nLogger\nt,v\ns,V\n2,3.9\n3,6.2\n",
         "a,b\n7,8\n9,9\n8,8\n7,7\n\nSecond\nv;t\n2.1;1\n3.9;2\n6.2;3\n",
+        "# a b\n7 8\n9 9\n\n# v t\n2.1 1\n3.9 2\n6.2 3\n\n\n# c d\n5 5\n6 6\n",
+        "# t v\n1 2.1\n# t v\n2 3.9\n\n# lamp was changed\n3 6.2\n",
         "a,b\n7,8\n9,9\n\nv,t\n2.1,1\n3.9,2\n6.2,3\n\nc,d\n5,5\n6,6\n",
     ],
 )
@@ -159,10 +162,12 @@ LABELLED = "name,t,v\na,1,2.1\nb,2,3.9\nc,3,6.2\n"
     [
         LABELLED + "Total,6,12.2\n",
         LABELLED + "Total,7,99\n",
+        LABELLED + "All,6,12.2\n",
         LABELLED + "Total sales,6,12.2\n",
         LABELLED + "Class average,2,4.07\n",
         LABELLED + "Min,1,2.1\nMax,3,6.2\nMean,2,4.1\nSD,1,2.06\n",
         LABELLED + "\nSource: survey,,\n",
+        LABELLED + "Source: survey, 2026\n",
         "name,t,v\nTotal,6,12.2\na,1,2.1\nb,2,3.9\nc,3,6.2\n",
         "name,t,v\na,1,2.1\nb,2,3.9\nEast total,3,6\nc,3,6.2\nGrand Total,6,12.2\n",
         "name,t,v\na,1,2.1\nb,2,3.9\nMean,1.5,3\nSD,0.7,1.3\nc,3,6.2\n",
@@ -226,6 +231,7 @@ def test_categories_are_not_totals(labels):
         ("t,v\n1,a\n2,b\n", "numbers are only in 't'"),
         ("t,v\n", "there are no rows of numbers"),
         ("(1,2) (3,4)\n(5,6) (7,8)\n", "line 1, column 'x': '(1'"),
+        ("x: 1,2,3\ny: 2,4,6\n", "written across"),
         ("a,b,c\n1,2,3\n4,5,6\n", "the columns 'a', 'b', 'c' hold numbers"),
         (f"t,v\n{DATA}\nt,v\n{DATA}", "line 1 ('t', 'v'), line 6 ('t', 'v'); choose"),
         (f"Run A\n\nt,v\n{DATA}\nRun B\n\nt,v\n{DATA}", "several tables"),
@@ -276,6 +282,11 @@ def test_weights_and_keys_are_not_candidates_for_x_and_y():
 def test_rows_with_missing_cells_stay():
     text = "t,v\n1,NA\n,2\n-,-\n3\n4,5\n6,7\n#N/A,8\n"
     assert rows(text) == [(1, None), (None, 2), (None, None), (3, None), (4, 5), (6, 7), (None, 8)]
+
+
+@pytest.mark.parametrize("columns", [(), ("t", "v")])
+def test_a_long_run_of_missing_cells_under_the_header(columns):
+    assert rows("t,v\n" + "0,\n" * 900 + DATA, *columns) == [(0, None)] * 900 + POINTS
 
 
 def test_an_unknown_name_lists_the_columns_safely():

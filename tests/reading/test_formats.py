@@ -93,6 +93,10 @@ def test_workbook_numbers_are_their_stored_values():
 
 def test_workbook_numbers_stored_as_text():
     assert rows(book(a=[[1.234, "2,5"], [2, "3,5"]])) == [(1.234, 2.5), (2, 3.5)]
+    assert rows(book(a=[[1.6e-19, "1.252,5"], [-0.5, "2.069"]])) == [
+        (1.6e-19, 1252.5),
+        (-0.5, 2069),
+    ]
     with refused("row 3, column 'v': '4.l'"):
         rows(book(a=[["t", "v"], [1, 2], [2, "4.l"], [3, 6]]))
 
@@ -135,6 +139,10 @@ def test_text_columns_in_typed_formats(writer):
         rows(stored(writer, frame.with_columns(v=pl.Series(["1", "oops"]))), "t", "v")
 
 
+def test_json_lines_as_python_writes_them():
+    assert rows('{"t": 1, "v": NaN}\n{"t": 2, "v": 2.5}\n') == [(1, None), (2, 2.5)]
+
+
 def test_json_lines_may_change_type_late():
     text = '{"t": 1, "v": 2}\n' * 20_000 + '{"v": 2.5, "t": 9007199254740993}\n'
     assert rows(text)[-1] == (9007199254740993, 2.5)
@@ -152,7 +160,8 @@ def test_json_lines_may_change_type_late():
         (gzip.compress(stored("csv"))[:-9], "gzip file is cut short"),
         (stored("parquet")[:-9], "Parquet file is cut short"),
         (stored("ipc")[:-99], "Arrow file is cut short"),
-        (stored("ndjson")[:-9], "JSON Lines file is cut short"),
+        (stored("ndjson")[:-9], "line 3...is cut short or not a JSON object"),
+        (stored("json"), "one whole object on each line"),
         (stored("excel")[:-99], "cut short, damaged"),
         (b"1," * 3_000_000, "longer than the limit of 4 MB"),
         (b"1," * 200_000, "more cells than the limit"),

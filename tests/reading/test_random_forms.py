@@ -57,7 +57,12 @@ class Form:
         return f"|{line}|" if self.separator == "|" else line
 
     def top(self):
-        titles = [[], ["Results, week 3"], ["# gain 2", "# 10 20"], ["Rate: 50", "Run: 2", ""]]
+        titles = [
+            [],
+            ["Results of week 3, by site"],
+            ["# gain 2", "# 10 20"],
+            ["Rate: 50", "Run: 2", ""],
+        ]
         lines = list(self.random.choice(titles))
         if self.has_header:
             lines.append(self.line("when", "size", "site"))

@@ -39,8 +39,8 @@ def _in_text(source: Source, request: Request, options: Options) -> Found:
 
     first, done = next(line_blocks(source.peek(), encoding), (b"", 0))
     rows_hint = source.size and done and source.size * count_byte(first, "\n") // done
-    if re.match(rb'\s*\{\s*"', first):
-        from bestline.reading.typed import json_lines
+    if re.match(rb'[\s\[]*\{\s*"', first):
+        from bestline.reading.json_lines import json_lines
 
         _refuse_options(options, "JSON Lines", "separator", "header_line")
         return json_lines(first, blocks, rows_hint, options)

@@ -101,6 +101,6 @@ def _encoding_of(chunk: bytes) -> str:
 
 def _not_text() -> DataError:
     return DataError(
-        "this is not a workbook, Parquet, Arrow or readable text; "
+        "it holds binary data that is not a workbook, Parquet, Arrow or readable text; "
         f"if it is text, name its encoding with {flag('encoding', 'NAME')}"
     )

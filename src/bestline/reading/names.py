@@ -87,6 +87,7 @@ class Request(NamedTuple):
                 pair[axis] = None if column in pair + others else column
         free = [i for i, is_usable in enumerate(usable) if is_usable and i not in pair + others]
         if None in pair and len(free) != pair.count(None):
+            usable = [ok and i not in others for i, ok in enumerate(usable)]
             raise _cannot_choose(names, usable, too_many=len(free) > pair.count(None))
         return [free.pop(0) if column is None else column for column in pair] + others
 

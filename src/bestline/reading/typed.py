@@ -1,10 +1,10 @@
-"""Parquet, Arrow and JSON Lines, whose columns come with names and types."""
+"""Tables whose columns come with names and types, as in Parquet and Arrow."""
 
 import io
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import IO
 
 import polars as pl
@@ -13,14 +13,14 @@ from bestline.errors import DataError
 from bestline.reading.ahead import map_ahead
 from bestline.reading.cells import CellReader
 from bestline.reading.cells.kinds import DATE, NUMBER, kind_of, usual_kind
-from bestline.reading.cells.numbers import NumberReader, fits_doubles
+from bestline.reading.cells.numbers import NumberReader
 from bestline.reading.names import quoted
 from bestline.reading.options import Options
 from bestline.reading.records import Block, Columns, Found, Reading
-from bestline.reading.source import Chunks, Source
+from bestline.reading.source import Source
 
 _BLOCK_ROWS = 1 << 20
-_SAMPLE_ROWS = 100
+SAMPLE_ROWS = 100
 Frames = Callable[[Columns], Iterable[tuple[pl.DataFrame, int]]]
 
 
@@ -42,44 +42,12 @@ def columnar(source: Source, format_name: str, options: Options) -> Found:
         return map_ahead(part, range(0, height, _BLOCK_ROWS))
 
     with _refusing_damage(format_name):
-        texts = scan.select(pl.selectors.string()).head(_SAMPLE_ROWS)
+        texts = scan.select(pl.selectors.string()).head(SAMPLE_ROWS)
         sample = texts.collect() if pl.String in schema.dtypes() else pl.DataFrame()
-    return _found(format_name, schema, sample, frames, height, options)
+    return typed_table(format_name, schema, sample, frames, height, options)
 
 
-def json_lines(
-    head: bytes, blocks: Callable[[], Chunks], rows_hint: int | None, options: Options
-) -> Found:
-    """Return the table in a text with one JSON object on each line."""
-    with _refusing_damage("JSON Lines"):
-        schema = pl.scan_ndjson(head, infer_schema_length=10_000).collect_schema()
-        sample = pl.read_ndjson(head, schema=dict.fromkeys(schema, pl.String), n_rows=_SAMPLE_ROWS)
-
-    def frames(columns: Columns) -> Iterator[tuple[pl.DataFrame, int]]:
-        names = schema.names()
-        text = {names[i]: pl.String() for i, _ in columns.numbers + columns.keys}
-        chosen = [names[i] for i, _ in columns.numbers]
-        doubles = [
-            name for name in chosen if schema[name].is_numeric() or schema[name] == pl.Boolean
-        ]
-        doubles = [] if options.date_format else doubles
-
-        def part(block: tuple[bytes, int]) -> tuple[pl.DataFrame, int]:
-            # A later row need not keep to the types of the first ones; then it is read as text.
-            with suppress(pl.exceptions.ComputeError):
-                frame = pl.read_ndjson(block[0], schema=text | dict.fromkeys(doubles, pl.Float64()))
-                if all(fits_doubles(frame[name]) for name in doubles):
-                    return frame, block[1]
-            return pl.read_ndjson(block[0], schema=text), block[1]
-
-        return map_ahead(part, blocks())
-
-    has_fractions = any(dtype.is_float() for dtype in schema.dtypes())
-    options = options._replace(decimal=".") if has_fractions else options
-    return _found("JSON Lines", schema, sample, frames, rows_hint, options)._replace(is_text=True)
-
-
-def _found(
+def typed_table(
     format_name: str,
     schema: pl.Schema,
     sample: pl.DataFrame,
@@ -87,6 +55,8 @@ def _found(
     rows: int | None,
     options: Options,
 ) -> Found:
+    """Return a table of `frames`. The `sample` shows what its columns of text hold."""
+
     def read(columns: Columns) -> Reading:
         cells, names, first = CellReader(options, NumberReader(options.decimal)), schema.names(), 1
         with _refusing_damage(format_name):

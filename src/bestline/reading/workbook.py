@@ -84,7 +84,7 @@ def _sheet_named(wanted: str | int, names: list[str]) -> str:
 
 
 def _load(
-    book: fastexcel.ExcelReader, name: str, dtype: Literal["string", "float", "duration"]
+    book: fastexcel.ExcelReader, name: str, dtype: Literal["string", "float", "int", "duration"]
 ) -> pl.DataFrame:
     return pl.DataFrame(book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype))
 
@@ -102,7 +102,7 @@ def _as_text(cells: pl.DataFrame) -> str:
 
 def _has_decimal_commas(cells: pl.DataFrame) -> bool:
     """Tell whether some numbers were stored as text, with a decimal comma."""
-    pattern = r"^-?([0-9]+,([0-9]{1,2}|[0-9]{4,})|0,[0-9]+)$"
+    pattern = r"^[-−]?([0-9][0-9.\s]*,([0-9]{1,2}|[0-9]{4,})|0,[0-9]+)\s?[%€]?$"
     return any(column.str.contains(pattern).any() for column in cells)
 
 
@@ -113,10 +113,14 @@ def _with_stored_numbers(
     columns = []
     for text, stored in zip(cells, _load(book, name, "float"), strict=True):
         is_rounded = (text.cast(pl.Float64, strict=False) != stored).fill_null(False)
-        exact = stored.cast(pl.String).zip_with(is_rounded, text) if is_rounded.any() else text
-        if mark == ",":
-            exact = exact.str.replace(".", ",", literal=True).zip_with(stored.is_not_null(), exact)
-        columns.append(exact)
+        columns.append(
+            stored.cast(pl.String).zip_with(is_rounded, text) if is_rounded.any() else text
+        )
+    if mark == ",":  # only a cell that holds a number reads as a whole one; the text 1.250 does not
+        columns = [
+            text.str.replace(".", ",", literal=True).zip_with(whole.is_not_null(), text)
+            for text, whole in zip(columns, _load(book, name, "int"), strict=True)
+        ]
     return pl.DataFrame(columns)
 
 

@@ -7,12 +7,16 @@ import polars as pl
 from bestline.errors import DataError
 from bestline.reading.cells.kinds import MONTH
 from bestline.reading.cells.numbers import unreadable
+from bestline.reading.names import quoted
 from bestline.reading.options import flag
 from bestline.reading.records import Place
 
 _ORDERS = ("dmy", "mdy", "ymd")
 _MAX_SPELLINGS = 24
-_CLOCK = r"^(?<sign>-?)(?:(?<h>[0-9]{1,6}):)?(?<m>[0-5]?[0-9]):(?<s>[0-5][0-9])(?:[.,](?<f>[0-9]{1,9}))?$"
+_CLOCK = (
+    r"^(?<sign>-?)(?:(?<h>[0-9]{1,6}):)?(?<m>[0-5]?[0-9]):(?<s>[0-5][0-9])"
+    r"(?:[.,](?<f>[0-9]{1,9}))?$"
+)
 _TIME = re.compile(
     r"(?P<gap>^|[T ,]+)\d\d?:\d\d(?P<seconds>:\d\d(?:\.\d+)?)?(?P<half> ?[AaPp][Mm])?"
     r"(?:(?P<space> ?)(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?$"
@@ -104,8 +108,8 @@ def clock_of(values: pl.Series) -> str:
 def mixed_clocks(place: str, name: str) -> DataError:
     """Return the error for a column that changes from one `clock_of` to another."""
     return DataError(
-        f"{place}, column {name!r}: times with and without a zone, durations and plain numbers "
-        "cannot be mixed; write them all in one way"
+        f"{place}, column {quoted(name)}: times with and without a zone, durations and plain "
+        "numbers cannot be mixed; write them all in one way"
     )
 
 
@@ -179,7 +183,7 @@ def _with_full_years(values: pl.Series, spelling: str) -> pl.Series:
     years = values.dt.year()
     if (years < 1960).any() and (years >= 2040).any():
         raise DataError(
-            f"the two-digit years in column {values.name!r} leave the century open; "
+            f"the two-digit years in column {quoted(values.name)} leave the century open; "
             "write them with four digits"
         )
     return values

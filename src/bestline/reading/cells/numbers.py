@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import polars as pl
 
 from bestline.errors import DataError
-from bestline.reading.cells.kinds import CURRENCY, GROUPING
+from bestline.reading.cells.kinds import CURRENCY, DATE, GROUPING, kind_of
 from bestline.reading.names import quoted
-from bestline.reading.options import flag
+from bestline.reading.options import Options, flag
 from bestline.reading.records import Place
 
 EXACT_BELOW = 2.0**53  # doubles hold every whole number up to here
@@ -83,7 +83,9 @@ class NumberReader:
         if not valid.all():
             first = (~valid).arg_true()[0]
             problem = f"is not a number; correct it, or list it in {flag('missing_values', 'TEXT')}"
-            if tidy[first : first + 1].str.contains(_pattern(_OTHER[mark])).item():
+            if kind_of(cells[rows[first]], Options()) == DATE:
+                problem = "is not a number, and dates can only be x, in a column of their own"
+            elif tidy[first : first + 1].str.contains(_pattern(_OTHER[mark])).item():
                 problem = (
                     f"does not fit the decimal {_MARK_NAMES[mark]} that this table is read with; "
                     f"correct it, or give {flag('decimal', repr(_OTHER[mark]))}"

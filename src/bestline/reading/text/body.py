@@ -49,7 +49,7 @@ class Body:
             self.cells.numbers.mark = self.cells.numbers.mark or "."
         if not part.has_labels:
             self._totals.add(values[:2])
-        elif totals := self._totals.find(part.lines.gather(rows), values[:2]):
+        elif totals := self._totals.find(part.lines[rows], values[:2]):
             for i in totals:
                 self.sieve.skipped.add(first + rows[i], first + rows[i], "totals")
             keep = pl.repeat(True, len(rows), eager=True).scatter(totals, False)

@@ -62,6 +62,8 @@ def _refuse_doubtful_header(layout: Layout, columns: Columns, unit: str) -> None
     first = layout.sample[0]
     if layout.heading.header or layout.dialect.options.header_line is not None:
         return
+    if [re.split(r"\W", row.text.strip().lower())[0] for row in layout.sample] == ["x", "y"]:
+        raise DataError(f"x and y are written across; put one point on each {unit}, as in 1, 2.5")
     is_bad = any(first.kind(i) in (WORD, TYPO) for i, _ in columns.numbers)  # refused as a cell
     if not is_bad and could_be_header(layout.sample, layout.kinds):
         raise DataError(

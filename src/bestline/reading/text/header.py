@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bestline.reading.cells.kinds import DATE, EMPTY, MISSING, NUMBER, TYPO, WORD
+from bestline.reading.cells.kinds import EMPTY, NUMBER, TYPO, VALUES, WORD
 from bestline.reading.names import Request, fold
 from bestline.reading.text.dialect import Dialect, Row
 
@@ -52,7 +52,7 @@ def under(header: Row, between: Sequence[Row], first: Row, kinds: str, dialect: 
     data = (
         row
         for row in between
-        if not (row.is_blank or row.is_comment or _is_units(row) or _is_names(row, kinds))
+        if not (row.is_blank or row.is_comment or _is_units(row) or is_names(row, kinds))
     )
     names = names_in(header, first, kinds, dialect)
     return Heading(header, names or [""] * len(kinds), next(data, first).line)
@@ -67,7 +67,7 @@ def _climb(above: Sequence[Row], first: Row, kinds: str, dialect: Dialect) -> tu
             if stack or past_title:
                 break
             is_apart = True
-        elif _is_names(row, kinds) and names_in(row, first, kinds, dialect):
+        elif is_names(row, kinds) and names_in(row, first, kinds, dialect):
             stack.append(row)
         elif row.is_comment or _is_units(row):
             continue
@@ -86,19 +86,23 @@ def is_setting(row: Row, first: Row, is_apart: bool) -> bool:
     """Tell a title or a setting such as "Gain: 2" from a first row with a mistake in it."""
     label = row.kind(row.start)
     if label == WORD and first.kind(row.start) == WORD:
-        return not row.values or ":" in row.text  # the table's own rows start with a label
+        # The table's own rows start with a label too.
+        return not row.values or ":" in row.text or row.filled > first.filled
     if label != WORD:
         return row.filled == 1 and (is_apart or label != TYPO) and len(row.cells) == 1
     return is_apart or row.filled != first.filled or bool(re.search("[:=]", row.text))
 
 
-def _is_names(row: Row, kinds: str) -> bool:
-    over_values = [
-        kind for kind, below in zip(row.kinds, kinds, strict=False) if below in (NUMBER, DATE)
-    ]
+def is_names(row: Row, kinds: str) -> bool:
+    """Tell whether a row has words where a table of these kinds has values."""
+    words = _words_over_values(row, kinds)
     if row.values:
-        return over_values.count(WORD) >= 2 and not row.is_comment and ":" not in row.cells[0]
-    return WORD in over_values and (row.filled >= 2 or row.kinds == EMPTY + WORD)
+        return words >= 2 and not row.is_comment and ":" not in row.cells[0]
+    return words > 0 and (row.filled >= 2 or row.kinds == EMPTY + WORD)
+
+
+def _words_over_values(row: Row, kinds: str) -> int:
+    return sum(row.kind(i) == WORD for i, kind in enumerate(kinds) if kind in VALUES)
 
 
 def _is_units(row: Row) -> bool:
@@ -117,12 +121,11 @@ def names_in(header: Row, first: Row, kinds: str, dialect: Dialect) -> list[str]
     if exact := [names for names in splittings if len(names) == width]:
         return exact[0]
     names = splittings[0]
-    if len(names) == width - 1 and _has_row_labels(header, first):
+    if len(names) == width - 1 and _has_row_labels(header, first, kinds, dialect):
         return ["", *names]
     # Between spaces, a label of two words would shift every name after it.
-    if dialect.separator == " " and (
-        len(names) > width or header.is_comment or WORD * 2 in kinds[: len(names)]
-    ):
+    may_shift = WORD * 2 in kinds[: len(names)]
+    if dialect.separator == " " and (len(names) > width or header.is_comment or may_shift):
         return []
     return names + [""] * (width - len(names))
 
@@ -131,9 +134,7 @@ def _splittings(row: Row, dialect: Dialect) -> list[list[str]]:
     """Return the ways to read a row as names. Between spaces, a name may hold spaces too."""
     names = [" ".join(cell.split()) for cell in row.cells]
     if dialect.separator != " ":
-        return [
-            [re.sub(r"^(#+|//|%) ", "", name) if not i else name for i, name in enumerate(names)]
-        ]
+        return [[re.sub(r"^(#+|//|%) ", "", names[0]), *names[1:]]]
     text = re.sub(r"^\s*(#+|//|%|\w+:\s)\s*", "", row.text).strip()
     bare = dialect.row(text).cells
     with_units = re.findall(r"\S+(?:\s[(\[][^)\]]*[)\]]|\s/\s\S+)?", text)
@@ -141,8 +142,10 @@ def _splittings(row: Row, dialect: Dialect) -> list[list[str]]:
     return [bare] if '"' in text else [with_units, *ways]
 
 
-def _has_row_labels(header: Row, first: Row) -> bool:
+def _has_row_labels(header: Row, first: Row, kinds: str, dialect: Dialect) -> bool:
     """Recognise R's and pandas' tables, whose first column has no name."""
+    if dialect.separator in "\t " and kinds.rstrip(NUMBER) == WORD:
+        return True
     if first.text.startswith('"'):
         return header.text.startswith('"') and first.text.count('"') < 2 * len(first.cells)
     indent = len(header.text) - len(header.text.lstrip(" "))
@@ -153,22 +156,6 @@ def could_be_header(rows: Sequence[Row], kinds: str) -> bool:
     """Tell whether the first of these rows of data might as well be names, such as years."""
     if len(rows) < 2:
         return False
-    over_values = [
-        kind for kind, below in zip(rows[0].kinds, kinds, strict=False) if below == NUMBER
-    ]
-    return WORD in over_values or (_is_years(rows[0]) and not any(map(_has_year, rows[1:3])))
-
-
-def _is_years(row: Row) -> bool:
-    numbers = [
-        cell
-        for cell, kind in zip(row.cells, row.kinds, strict=True)
-        if kind not in WORD + EMPTY + MISSING
-    ]
-    return all(re.fullmatch(r"(19|20)\d\d", cell) for cell in numbers) and numbers == sorted(
-        set(numbers)
-    )
-
-
-def _has_year(row: Row) -> bool:
-    return any(re.fullmatch(r"(19|20)\d\d", cell) for cell in row.cells)
+    years, *later = ([c for c in row.cells if re.fullmatch(r"(19|20)\d\d", c)] for row in rows[:3])
+    is_years = len(years) == rows[0].values and years == sorted(set(years)) and not any(later)
+    return is_years or _words_over_values(rows[0], kinds) > 0

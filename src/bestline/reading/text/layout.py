@@ -11,12 +11,18 @@ from bestline.reading.cells.kinds import DATE, EMPTY, NUMBER, WORD, usual_kind
 from bestline.reading.names import NoSuchColumn, Request, listing, quoted
 from bestline.reading.options import Options
 from bestline.reading.text.dialect import Dialect, Row, likely_dialects
-from bestline.reading.text.header import Heading, find_heading, holds_names, is_setting, under
+from bestline.reading.text.header import (
+    Heading,
+    find_heading,
+    holds_names,
+    is_names,
+    is_setting,
+    under,
+)
 
 MAX_COLUMNS = 100_000
 MAX_LINES_SEARCHED = 100_000
 _SAMPLE_ROWS = 50  # enough to know a table by, and more than any list of settings has
-_ROWS_ABOVE = 200
 
 
 class Layout(NamedTuple):
@@ -101,42 +107,32 @@ def find_tables(
 ) -> Iterator[Layout]:
     """Yield each run of rows with `least` values or more, as soon as enough of it is seen."""
     forced = dialect.options.header_line
-    gap: deque[Row] = deque(maxlen=_ROWS_ABOVE)  # the rows since the last row of data
+    gap: deque[Row] = deque(maxlen=MAX_LINES_SEARCHED)  # the rows since the last row of data
     above: list[Row] = []
     sample: list[Row] = []
-    previous = None
+    previous = ""  # the kinds in that last row
     for row in rows:
         if len(row.cells) > MAX_COLUMNS:
             raise DataError(f"line {row.line} has more cells than the limit of {MAX_COLUMNS:,}")
-        if forced and row.line <= forced:
-            above = [*above[-_ROWS_ABOVE:], row]
-        elif not _is_data(row, least) or (
-            forced is None
-            and (gap or not previous or previous.kinds != row.kinds)
-            and holds_names(row, request, dialect)
-        ):
+        # Names may be numbers, such as years, but not in the middle of rows just like them.
+        may_be_named = forced is None and (gap or row.kinds != previous)
+        is_data = row.line > (forced or 0) and _is_data(row, least)
+        if not is_data or (may_be_named and holds_names(row, request, dialect)):
             gap.append(row)
-        else:
-            if sample and forced is None and _starts_table(row, gap, sample):
-                if len(sample) < _SAMPLE_ROWS:
-                    yield _layout(above, sample, request, dialect)
-                above, sample = [], []
-            if not sample:
-                above += gap
+            continue
+        if sample and _starts_table(row, gap, sample):
+            if forced is not None:
+                break
             if len(sample) < _SAMPLE_ROWS:
-                sample.append(row)
-                if len(sample) == _SAMPLE_ROWS:
-                    yield _layout(above, sample, request, dialect)
-            gap.clear()
-            previous = row
-        if (
-            forced is not None
-            and sample
-            and gap
-            and gap[-1].kinds.count(WORD) > 1
-            and not gap[-1].values
-        ):
-            break
+                yield _layout(above, sample, request, dialect)
+            sample = []
+        above = above if sample else list(gap)
+        if len(sample) < _SAMPLE_ROWS:
+            sample.append(row)
+            if len(sample) == _SAMPLE_ROWS:
+                yield _layout(above, sample, request, dialect)
+        gap.clear()
+        previous = row.kinds
     if 0 < len(sample) < _SAMPLE_ROWS:
         yield _layout(above, sample, request, dialect)
 
@@ -147,8 +143,10 @@ def _is_data(row: Row, least: int) -> bool:
 
 
 def _starts_table(row: Row, gap: Sequence[Row], sample: Sequence[Row]) -> bool:
-    if any(r.kinds.count(WORD) > 1 + r.values or r.values > 1 for r in gap if not r.is_comment):
-        return True
+    is_apart = any(r.is_blank for r in gap)
+    for r in gap:
+        if (is_apart or not r.is_comment) and (is_names(r, row.kinds) or r.values > 1):
+            return True
     if row.kinds[0] == sample[-1].kinds[0] and len(row.kinds) == len(sample[-1].kinds):
         return False
     was_settings = row.kinds[0] != WORD and all(r.kinds[0] == WORD for r in sample)

@@ -31,6 +31,16 @@ def is_note(row: Row, layout: Layout, columns: Collection[int], is_apart: bool) 
     return not _has_number(row, columns) or row.filled < layout.sample[0].filled
 
 
+def is_remark(row: Row, layout: Layout, is_apart: bool) -> bool:
+    """Tell a remark in a column of labels from a labelled row whose numbers are missing."""
+    if row.kind(row.start) != WORD or row.filled >= layout.sample[0].filled:
+        return False
+    is_alone = row.filled == 1 and (is_apart or len(row.cells) == 1)
+    return is_alone or bool(
+        re.match(r"(?i)\W*(source|note|quelle)|.*:(\s|$)", row.cells[row.start])
+    )
+
+
 def _has_number(row: Row, columns: Collection[int]) -> bool:
     return any(row.kind(i) in (*VALUES, TYPO) for i in columns)
 

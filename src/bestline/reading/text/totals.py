@@ -19,12 +19,12 @@ _STATISTIC = (
 )
 # These are also names, so among text they count only next to one of the above.
 _VAGUE = r"min(?:imum)?|max(?:imum)?|count|n|std|se|sem|cv|rsd|range|r2|r²|r"
-_LABEL = rf"(?i)\b(?:{_SUM}|{_STATISTIC})\b|^(?:min|max|count)"
+_LABEL = rf"(?i)\b(?:{_SUM}|{_STATISTIC}|all)\b|^(?:min|max|count)"
 _JUST_SUM = rf"(?i)\W*(?:grand |overall )?(?:{_SUM})\W*"
 _JUST_STATISTIC = rf"(?i)\W*(?:{_STATISTIC}|{_VAGUE})\W*"
 # Labels hold one of these. A few plain words let a whole block be searched at memory speed.
 _STEMS = "ota|sum|omme|samt|mean|erag|avg|dian|elwe|rchs|oyen|omed|eral|dev|rian|lope|rcep|того"
-STEMS = f"{_STEMS}|{_STEMS.upper()}|Sum|Mean|Avg|Dev|\nMin|\nMax|\nmin|\nmax|\nCount|合"
+STEMS = f"{_STEMS}|{_STEMS.upper()}|Sum|All|Mean|Avg|Dev|\nMin|\nMax|\nmin|\nmax|\nCount|合"
 # A total sums two rows at least, so a label on about half the rows is a category.
 _CATEGORY_SHARE = 0.45
 _LONGEST_RUN = 12
@@ -106,22 +106,24 @@ class Totals:
             return True
         if is_last and re.fullmatch(rf"(?i)\W*(?:{_STATISTIC})\W*", label):
             return True
-        for so_far in (self._recent, self._all):
-            known = [
-                (value, total, n)
-                for value, (total, n) in zip(values, so_far, strict=True)
-                if isinstance(value, int | float) and n > 1
-            ]
-            if known and re.search(rf"(?i)\b(?:{_SUM})\b", label):
-                # One column is enough, since x may be a year or y a rate; but 3 after 1, 2 is not.
-                if any(
-                    _rounds_to(v, total) for v, total, n in known[-1 if known[0][2] < 3 else 0 :]
-                ):
-                    return True
-            elif known and re.search(f"(?i){_STATISTIC}", label):
-                if all(_rounds_to(value, total / n) for value, total, n in known):
-                    return True
+        return any(_adds_up(label, values, so_far) for so_far in (self._recent, self._all))
+
+
+def _adds_up(label: str, values: Sequence[object], so_far: Sequence[tuple[float, int]]) -> bool:
+    """Tell whether x and y are the sums or the means that their label says they are."""
+    known = [
+        (value, total, n)
+        for value, (total, n) in zip(values, so_far, strict=True)
+        if isinstance(value, int | float) and n > 1
+    ]
+    if not known:
         return False
+    if re.search(rf"(?i)\b(?:{_SUM}|all)\b", label):
+        # One column is enough, since x may be a year or y a rate; but an x of 3 after 1, 2 is not.
+        telling = known if known[0][2] > 2 else known[-1:]
+        return any(_rounds_to(value, total) for value, total, _ in telling)
+    is_mean = all(_rounds_to(value, total / n) for value, total, n in known)
+    return is_mean and bool(re.search(f"(?i){_STATISTIC}", label))
 
 
 def _rounds_to(value: float, exact: float) -> bool:
