@@ -251,6 +251,11 @@ def test_a_date_and_time_between_spaces_are_one_cell_unless_each_has_a_name():
     assert rows("day time a b\n" + data, "day", "b")[1] == (date(2026, 1, 5), 8)
 
 
+@pytest.mark.parametrize("y", [5, 5.5])
+def test_a_comma_after_a_time_parts_two_cells(y):
+    assert rows(f"t,v\n2026-01-05 10:30:00,{y}\n") == [(datetime(2026, 1, 5, 10, 30), y)]
+
+
 def test_labels_with_spaces_never_shift_the_names():
     with refused("give a position"):
         rows("name a b c\nAna Ruiz 1 2 3\nBo Li 4 5 6\n", "b", "c")

@@ -13,7 +13,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from bestline.reading import read, workbook
+from bestline.reading import read, workbook_limits
 from tests.reading.helpers import refused, rows, rows_of, select
 
 POINTS = [(1, 2.5), (2, None), (3, 6.5)]
@@ -119,16 +119,23 @@ def test_the_sheet_that_holds_the_columns():
         rows(content, sheet="c")
 
 
-def test_an_ods_workbook():
+def ods(points, repeats=1):
     cell = '<table:table-cell office:value-type="float" office:value="{}"/>'
-    table = "".join(f"<table:table-row>{cell * 2}</table:table-row>" for _ in range(2))
+    row = f'<table:table-row table:number-rows-repeated="{repeats}">{cell * 2}</table:table-row>'
+    table = f'<table:table table:name="a">{"".join(row.format(*p) for p in points)}</table:table>'
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        body = f'<table:table table:name="a">{table.format(1, 1.6e-19, 2, 3.2e-19)}</table:table>'
-        archive.writestr("content.xml", f"<office:spreadsheet>{body}</office:spreadsheet>")
-    assert rows(buffer.getvalue()) == [(1, 1.6e-19), (2, 3.2e-19)]
+        archive.writestr("content.xml", f"<office:spreadsheet>{table}</office:spreadsheet>")
+    return buffer.getvalue()
+
+
+def test_an_ods_workbook():
+    points = [(1, 1.6e-19), (2, 3.2e-19)]
+    assert rows(ods(points)) == points
+    with refused("past the limit of 20,000,000 cells"):
+        rows(ods(points, repeats=10**8))
 
 
 @pytest.mark.parametrize("writer", ["parquet", "ndjson"])
@@ -188,7 +195,7 @@ def test_workbook_limits(monkeypatch):
         sheet.write("XFD1048576", 1)
     with refused("spans 1,048,576 rows by 16,384 columns"):
         rows(buffer.getvalue())
-    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 10_000)
+    monkeypatch.setattr(workbook_limits, "MAX_UNPACKED_BYTES", 10_000)
     assert len(buffer.getvalue()) < 10_000
     with refused("unpacks to more than the limit"):
         rows(buffer.getvalue())

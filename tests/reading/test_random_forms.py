@@ -12,6 +12,10 @@ from bestline.reading import read_content
 
 EPOCH = date(1970, 1, 1)
 AMBIGUOUS = "%d/%m/%Y", "%m/%d/%Y"
+SPELLINGS = (
+    *("%Y-%m-%d", "%d.%m.%Y", "%d-%b-%Y", "%b %d, %Y", "%d %B %Y", *AMBIGUOUS),
+    *("%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%SZ", "%d.%m.%Y %H:%M"),
+)
 
 
 def slope_of(points):
@@ -32,7 +36,7 @@ class Form:
         self.grouping = pick(["", "", ","])
         self.money = pick(["{}", "{}", "${}", "{}€", "{}%"])
         self.minus = pick("--−")
-        self.dates = pick([None, None, None, "%Y-%m-%d", "%d.%m.%Y", "%d-%b-%Y", *AMBIGUOUS])
+        self.dates = pick([None, pick(SPELLINGS)])
         self.quote_all = self.chance(0.15)
         self.has_header = self.chance(0.8)
         self.order = self.random.sample(range(3), 3) if self.chance(0.5) else [0, 1]

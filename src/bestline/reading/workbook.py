@@ -3,16 +3,16 @@
 The sheet is written out as tab-separated text, so it is read by the same rules as any file.
 """
 
-import io
-import re
-import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
+from xml.parsers.expat import ExpatError
+from zipfile import BadZipFile
 
 import fastexcel
 import polars as pl
+from fastexcel import FastExcelError
 
 from bestline.errors import DataError
 from bestline.reading.names import Request, fold, listing, quoted
@@ -21,16 +21,16 @@ from bestline.reading.records import Found
 from bestline.reading.source import Chunks, Source
 from bestline.reading.text.delimited import delimited
 from bestline.reading.text.layout import Layout, find_layout
+from bestline.reading.workbook_limits import within_limits
 
-MAX_UNPACKED_BYTES = 500 << 20
-MAX_CELLS = 30_000_000  # in the rectangle that a sheet's cells span, all of which is held
-_HEAD_ROWS = 100_000
+_BLOCK_ROWS = 100_000
+_DAMAGE = (FastExcelError, BadZipFile, ExpatError, zlib.error, EOFError, RuntimeError, ValueError)
 
 
 def workbook(source: Source, request: Request, options: Options) -> Found:
     """Return the table in the sheet named by the options, or in the one that suits the request."""
     with _refusing_damage():
-        book = fastexcel.read_excel(_within_limits(source))
+        book = fastexcel.read_excel(within_limits(source))
         options = options._replace(separator="\t")
         name, cells = _choose_sheet(book, request, options)
         mark = options.decimal or ("," if _has_decimal_commas(cells) else ".")
@@ -39,9 +39,9 @@ def workbook(source: Source, request: Request, options: Options) -> Found:
     size = source.size or 0
 
     def blocks() -> Chunks:
-        for start in range(0, cells.height, _HEAD_ROWS):
-            done = size * min(start + _HEAD_ROWS, cells.height) // cells.height
-            yield _as_text(cells.slice(start, _HEAD_ROWS)).encode(), done
+        for start in range(0, cells.height, _BLOCK_ROWS):
+            done = size * min(start + _BLOCK_ROWS, cells.height) // cells.height
+            yield _as_text(cells.slice(start, _BLOCK_ROWS)).encode(), done
 
     return delimited(layout, blocks, request, cells.height, name)
 
@@ -90,7 +90,7 @@ def _load(
 
 
 def _layout(cells: pl.DataFrame, request: Request, options: Options) -> Layout:
-    return find_layout(_as_text(cells.head(_HEAD_ROWS)), request, options)
+    return find_layout(_as_text(cells.head(_BLOCK_ROWS)), request, options)
 
 
 def _as_text(cells: pl.DataFrame) -> str:
@@ -142,54 +142,13 @@ def _with_durations(cells: pl.DataFrame, book: fastexcel.ExcelReader, name: str)
     return cells
 
 
-def _within_limits(source: Source) -> bytes:
-    content = io.BytesIO()
-    for chunk, _ in source.chunks():
-        content.write(chunk)
-        _limit_size(content.tell())
-    if bytes(content.getbuffer()[:2]) == b"PK":
-        with zipfile.ZipFile(content) as archive:
-            _limit_size(sum(member.file_size for member in archive.infolist()))
-            for member in archive.namelist():
-                if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
-                    _limit_span(archive, member)
-    return content.getvalue()
-
-
-def _limit_size(size: int) -> None:
-    if size > MAX_UNPACKED_BYTES:
-        raise DataError(
-            f"the workbook unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB; "
-            "save the sheet as CSV, which has no limit"
-        )
-
-
-def _limit_span(archive: zipfile.ZipFile, member: str) -> None:
-    """Refuse a sheet whose stray far cell would have fastexcel allocate gigabytes."""
-    rows, columns = 0, 26
-    with archive.open(member) as sheet:
-        while chunk := sheet.read(1 << 24):
-            xml = pl.Series([chunk.decode(errors="replace")])
-            wide = xml.str.extract_all(r'c r="[A-Z]{2,3}').explode().drop_nulls().unique()
-            columns = max([columns, *(_column_number(cell[5:]) for cell in wide)])
-            last = re.match(rb'c r="[A-Z]+(\d{1,9})', chunk[max(chunk.rfind(b'c r="'), 0) :][:30])
-            rows = max(rows, int(last[1]) if last else 0)
-    if rows * columns > MAX_CELLS:
-        raise DataError(
-            f"a sheet spans {rows:,} rows by {columns:,} columns, past the limit of "
-            f"{MAX_CELLS:,} cells; delete any stray far cell, or save the sheet as CSV"
-        )
-
-
-def _column_number(letters: str) -> int:
-    return sum((ord(letter) - 64) * 26**i for i, letter in enumerate(reversed(letters)))
-
-
 @contextmanager
 def _refusing_damage() -> Iterator[None]:
     try:
         yield
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+    except DataError:
+        raise
+    except _DAMAGE:
         raise DataError(
             "this is not a workbook that can be opened: it is cut short, damaged, locked with "
             "a password, or another kind of archive; save or unpack it again"

@@ -11,7 +11,7 @@ from bestline.reading.options import Options
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 # A Markdown row or a typed point; one of the two groups is what it holds.
 WRAPPED = r"^\s*(?:\|(.*?)\|?|[(\[{]+([^()\[\]{}]*)[)\]}]+\s*[,;]?)\s*$"
-SPACED_CELL = r'"[^"]*"|[^ \t\r]+'
+SPACED_CELL = r'"(?:[^"]|"")*"[^ \t\r]*|[^ \t\r]+'
 SPACED_STAMP = r"([0-9][-/.][0-9]+) ([0-9]{1,2}:[0-9]{2})"
 COMMENT = r'^\s*"?(?:#|//|%[ %])'
 _SAMPLE_LINES = 60
@@ -162,7 +162,8 @@ def _vote(line: str, dialects: Sequence[Dialect]) -> dict[str, int]:
         if (dialect.separator in line or (dialect.separator == " " and "\t" in line))
         and (row := dialect.row(line)).values >= 2
     }
-    for separator in "\t;| ,":  # in "1 250,5" the space parts two numbers
+    # In "1 250,5" the space parts two numbers, but in "2026-01-05 10:30:00,5" the comma does.
+    for separator in "\t;|, " if ":" in line else "\t;| ,":
         if separator in rows and not rows[separator].kinds.strip(NUMBER + DATE + MISSING + EMPTY):
             return {separator: 8}
     # Any sentence with two numbers in it would vote for spaces.
