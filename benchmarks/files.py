@@ -76,7 +76,12 @@ FORMS = {
     "gzipped CSV": (write_gzip, scan_csv(), 2_000_000, None),
     "Arrow": (pl.DataFrame.write_ipc, pl.scan_ipc, LARGE, None),
     "JSON Lines": (pl.DataFrame.write_ndjson, pl.scan_ndjson, 2_000_000, None),
-    "xlsx": (pl.DataFrame.write_excel, pl.read_excel, 100_000, None),
+    "xlsx": (
+        pl.DataFrame.write_excel,
+        lambda path: pl.read_excel(path.read_bytes()),
+        100_000,
+        None,
+    ),
 }
 
 
@@ -123,5 +128,5 @@ def growth(name, before, after):
 
 def jobs():
     with tempfile.TemporaryDirectory() as folder:
-        yield from speed(Path(folder, "points"))
-        yield from memory(Path(folder, "points"))
+        yield from speed(Path(folder, "points.dat"))
+        yield from memory(Path(folder, "points.dat"))

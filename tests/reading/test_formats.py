@@ -150,6 +150,10 @@ def test_json_lines_as_python_writes_them():
     assert rows('{"t": 1, "v": NaN}\n{"t": 2, "v": 2.5}\n') == [(1, None), (2, 2.5)]
 
 
+def test_json_lines_with_booleans():
+    assert rows('{"x": 1, "y": true}\n{"x": 2, "y": false}\n') == [(1, True), (2, False)]
+
+
 def test_json_lines_may_change_type_late():
     text = '{"t": 1, "v": 2}\n' * 20_000 + '{"v": 2.5, "t": 9007199254740993}\n'
     assert rows(text)[-1] == (9007199254740993, 2.5)
@@ -169,6 +173,7 @@ def test_json_lines_may_change_type_late():
         (stored("ipc")[:-99], "Arrow file is cut short"),
         (stored("ndjson")[:-9], "line 3...is cut short or not a JSON object"),
         (stored("json"), "one whole object on each line"),
+        (b"\xd0\xcf\x11\xe0" + bytes(1020), "cut short, damaged"),
         (stored("excel")[:-99], "cut short, damaged"),
         (b"1," * 3_000_000, "longer than the limit of 4 MB"),
         (b"1," * 200_000, "more cells than the limit"),

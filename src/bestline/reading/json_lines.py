@@ -29,18 +29,19 @@ def json_lines(
 
     def frames(columns: Columns) -> Iterator[tuple[pl.DataFrame, int]]:
         names = schema.names()
-        text = {names[i]: pl.String() for i, _ in columns.numbers + columns.keys}
-        chosen = [names[i] for i, _ in columns.numbers]
-        doubles = [
-            name for name in chosen if schema[name].is_numeric() or schema[name] == pl.Boolean
-        ]
-        doubles = [] if options.date_format else doubles
+        text: dict[str, pl.DataType] = {
+            names[i]: pl.String() for i, _ in columns.numbers + columns.keys
+        }
+        chosen = [] if options.date_format else [names[i] for i, _ in columns.numbers]
+        doubles = [name for name in chosen if schema[name].is_numeric()]
+        typed = text | {name: schema[name] for name in chosen if schema[name] == pl.Boolean}
+        typed |= dict.fromkeys(doubles, pl.Float64())
 
         def part(block: tuple[bytes, int, int]) -> tuple[pl.DataFrame, int]:
             data, done, line = _standard_json(block[0]), *block[1:]
             # A later row need not keep to the types of the first ones; then it is read as text.
             with suppress(pl.exceptions.ComputeError):
-                frame = pl.read_ndjson(data, schema=text | dict.fromkeys(doubles, pl.Float64()))
+                frame = pl.read_ndjson(data, schema=typed)
                 if all(fits_doubles(frame[name]) for name in doubles):
                     return frame, done
             with _naming_bad_line(data, line):

@@ -146,9 +146,11 @@ def _with_durations(cells: pl.DataFrame, book: fastexcel.ExcelReader, name: str)
 def _refusing_damage() -> Iterator[None]:
     try:
         yield
-    except DataError:
-        raise
-    except _DAMAGE:
+    except BaseException as error:
+        # fastexcel panics on some cut xls files, with an error whose class cannot be imported.
+        is_damage = isinstance(error, _DAMAGE) or type(error).__name__ == "PanicException"
+        if isinstance(error, DataError) or not is_damage:
+            raise
         raise DataError(
             "this is not a workbook that can be opened: it is cut short, damaged, locked with "
             "a password, or another kind of archive; save or unpack it again"

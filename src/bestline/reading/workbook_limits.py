@@ -16,7 +16,7 @@ MAX_CELLS = 20_000_000  # fastexcel holds the whole rectangle that a sheet's cel
 
 
 def within_limits(source: Source) -> bytes:
-    """Return the bytes of a workbook. An xls file is too limited by its format to need checks."""
+    """Return the bytes of a workbook. An xls file is kept small by its format."""
     content = io.BytesIO()
     for chunk, _ in source.chunks():
         content.write(chunk)
