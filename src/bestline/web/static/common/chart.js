@@ -1,0 +1,160 @@
+import { dateTicks, numberTicks } from "./ticks.js";
+
+/** @import { Range } from "./ticks.js" */
+/** @typedef {{x: number, y: number}} Point */
+/** @typedef {{x: number[], y: number[]}} Curve */
+/**
+ * @typedef {object} Axes
+ * @property {Range} x
+ * @property {Range} y
+ * @property {string} xLabel
+ * @property {string} yLabel
+ * @property {string} description what the chart shows, for a screen reader
+ * @property {boolean} [isDate]
+ */
+
+/**
+ * @param {Element} node
+ * @param {Record<string, string | number>} attributes
+ */
+export function set(node, attributes) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
+}
+
+/**
+ * @template {keyof SVGElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string | number>} [attributes]
+ * @param {(Node | string)[]} children
+ */
+export function shape(tag, attributes = {}, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  set(node, attributes);
+  node.append(...children);
+  return node;
+}
+
+/**
+ * @param {Range} from
+ * @param {Range} to
+ * @returns {(value: number) => number}
+ */
+const scale = (from, to) => (value) =>
+  to[0] + ((value - from[0]) / (from[1] - from[0])) * (to[1] - to[0]);
+
+/** Axes, marks and dots in an `<svg>`, in screen pixels so that text and squares keep their shape. */
+export class Chart {
+  /** Data to pixels. */
+  x = scale([0, 1], [0, 1]);
+  y = this.x;
+  /** @type {Pick<Axes, "x" | "y">} */
+  ranges = { x: [0, 1], y: [0, 1] };
+  box = { left: 0, right: 1, top: 0, bottom: 1 };
+  /** The size of the text, which everything else follows. */
+  em = 14;
+  dots = shape("g", { class: "dots" });
+  #axes = shape("g", { class: "axes", "aria-hidden": "true" });
+  #under = shape("svg", { "aria-hidden": "true" });
+  #over = shape("svg", { "aria-hidden": "true" });
+
+  /**
+   * @param {SVGSVGElement} svg
+   * @param {() => void} redraw called when its size changes
+   */
+  constructor(svg, redraw) {
+    this.svg = svg;
+    svg.append(this.#axes, this.#under, this.dots, this.#over);
+    new ResizeObserver(redraw).observe(svg);
+  }
+
+  /**
+   * Set the scales and draw the axes. Call it before anything else is drawn.
+   * @param {Axes} axes
+   */
+  frame(axes) {
+    const { width, height } = this.svg.getBoundingClientRect();
+    const em = Number.parseFloat(getComputedStyle(this.svg).fontSize);
+    const yTicks = numberTicks(axes.y, Math.max(3, height / em / 5));
+    const widest = Math.max(3, ...yTicks.map((tick) => tick.text.length));
+    const [left, top] = [Math.round(em * (2.1 + 0.6 * widest)), Math.round(em * 0.7)];
+    const [right, bottom] = [Math.max(left + 1, width - em), Math.max(top + 1, height - em * 3.2)];
+    Object.assign(this, { em, ranges: axes, box: { left, right, top, bottom } });
+    this.x = scale(axes.x, [left, right]);
+    this.y = scale(axes.y, [bottom, top]);
+
+    // A nested <svg> clips what is drawn in it.
+    const view = { x: left, y: top, width: right - left, height: bottom - top };
+    for (const layer of [this.#under, this.#over]) {
+      set(layer, { ...view, viewBox: Object.values(view).join(" ") });
+    }
+    set(this.svg, { "aria-label": axes.description });
+    this.#axes.replaceChildren(...this.#axisMarks(axes, yTicks));
+  }
+
+  /**
+   * @param {Axes} axes
+   * @param {import("./ticks.js").Tick[]} yTicks
+   */
+  #axisMarks(axes, yTicks) {
+    const { em, box } = this;
+    /** @param {number} room for each label, in ems */
+    const ticksFor = (room) =>
+      (axes.isDate ? dateTicks : numberTicks)(
+        axes.x,
+        Math.max(2, (box.right - box.left) / em / room),
+      );
+    const longest = Math.max(...ticksFor(5).map((tick) => tick.text.length));
+    const xTicks = ticksFor(Math.max(5, longest));
+    const grid = [
+      ...xTicks.map(({ at }) => `M${this.x(at)} ${box.top}V${box.bottom}`),
+      ...yTicks.map(({ at }) => `M${box.left} ${this.y(at)}H${box.right}`),
+    ];
+    const middle = { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2 };
+    const turned = { x: -middle.y, y: em * 0.9, transform: "rotate(-90)" };
+    return [
+      shape("path", { class: "grid", d: grid.join("") }),
+      shape("path", { class: "spine", d: `M${box.left} ${box.top}V${box.bottom}H${box.right}` }),
+      ...xTicks.map(({ at, text }) =>
+        shape("text", { x: this.x(at), y: box.bottom + em * 1.3 }, text),
+      ),
+      ...yTicks.map(({ at, text }) =>
+        shape("text", { class: "end", x: box.left - em / 2, y: this.y(at) + em / 3 }, text),
+      ),
+      shape("text", { class: "name", x: middle.x, y: box.bottom + em * 2.8 }, axes.xLabel),
+      shape("text", { class: "name", ...turned }, axes.yLabel),
+    ];
+  }
+
+  /**
+   * Draw the points as circles, with marks under and over them.
+   * Circles are reused, so one that has the focus keeps it.
+   * @param {(Element | false | null | undefined)[]} under
+   * @param {Point[]} points
+   * @param {(Element | false | null | undefined)[]} [over]
+   */
+  draw(under, points, over = []) {
+    this.#under.replaceChildren(...under.filter((mark) => !!mark));
+    this.#over.replaceChildren(...over.filter((mark) => !!mark));
+    const circles = [...this.dots.children];
+    const roominess = Math.min(1, ((this.box.right - this.box.left) / this.em / 30) ** 0.5);
+    const r = roominess * this.em * Math.min(0.45, Math.max(0.15, 1.05 / points.length ** 0.26));
+    points.forEach(({ x, y }, k) => {
+      const circle = circles[k] ?? this.dots.appendChild(shape("circle"));
+      set(circle, { cx: this.x(x), cy: this.y(y), r });
+    });
+    for (const spare of circles.slice(points.length)) spare.remove();
+    this.dots.classList.toggle("crowded", points.length > 250);
+  }
+
+  /**
+   * Return the place in the data that is under a pointer, kept within the axes.
+   * @param {{clientX: number, clientY: number}} pointer
+   * @returns {Point}
+   */
+  under({ clientX, clientY }) {
+    const [corner, { left, right, top, bottom }] = [this.svg.getBoundingClientRect(), this.box];
+    const x = Math.min(Math.max(clientX - corner.left, left), right);
+    const y = Math.min(Math.max(clientY - corner.top, top), bottom);
+    return { x: scale([left, right], this.ranges.x)(x), y: scale([bottom, top], this.ranges.y)(y) };
+  }
+}

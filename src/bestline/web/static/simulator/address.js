@@ -1,0 +1,62 @@
+/** The state as the query of an address, and back. Anyone can write a link, so all is checked. */
+import { ADDED, FARTHEST, opening, SEEDS, TABS } from "./model.js";
+
+/** @import { Presets, State } from "./types.js" */
+
+/** The least and most of each number, and how many steps make 1 if it moves in steps. */
+const NUMBERS = /** @type {const} */ ([
+  ["slope", -5, 5, 20],
+  ["noise", 0.05, 5, 20],
+  ["n", 3, ADDED.first, 1],
+  ["seed", 0, SEEDS - 1, 1],
+  ["manual_slope", -FARTHEST, FARTHEST, 0],
+  ["manual_intercept", -FARTHEST, FARTHEST, 0],
+]);
+const SWITCHES = /** @type {const} */ (["theil_sen", "residuals", "squares"]);
+
+/** @param {string | null | undefined} text */
+const numberIn = (text) => (text?.trim() ? Number(text) : Number.NaN);
+
+/**
+ * What is missing or makes no sense keeps its opening value, and a number out of range is clamped.
+ * @param {string} query
+ * @param {Presets} presets
+ * @returns {State}
+ */
+export function stateFrom(query, presets) {
+  const given = new URLSearchParams(query);
+  const preset = Object.keys(presets).find((name) => name === given.get("preset"));
+  const state = opening(presets, preset);
+  state.tab = TABS.find((tab) => tab === given.get("tab")) ?? state.tab;
+  for (const [name, least, most, steps] of NUMBERS) {
+    const value = Math.min(Math.max(numberIn(given.get(name)), least), most);
+    if (!Number.isNaN(value)) state[name] = steps ? Math.round(value * steps) / steps : value;
+  }
+  for (const name of SWITCHES) if (given.has(name)) state[name] = given.get(name) === "true";
+  for (const edit of given.get("edits")?.split("*") ?? []) {
+    const [id, ...to] = edit.split("_").map(numberIn);
+    if (!(Number.isInteger(id) && id >= 0 && id <= ADDED.last)) continue;
+    if (to.length === 0) state.edits[id] = null;
+    if (to.length === 2 && to.every((value) => Math.abs(value) <= FARTHEST)) {
+      state.edits[id] = [to[0], to[1]];
+    }
+  }
+  return state;
+}
+
+/**
+ * The sliders and the seed are always written, and the rest only once changed.
+ * @param {State} state
+ * @param {Presets} presets
+ */
+export function queryOf({ edits, ...state }, presets) {
+  const always = ["preset", "slope", "noise", "n", "seed"];
+  const usual = new Map(Object.entries(opening(presets)));
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries(state)) {
+    if (always.includes(name) || value !== usual.get(name)) query.set(name, String(value));
+  }
+  const written = Object.entries(edits).map(([id, to]) => [id, ...(to ?? [])].join("_"));
+  if (written.length) query.set("edits", written.join("*"));
+  return `?${query}`;
+}

@@ -1,0 +1,44 @@
+"""The library's numbers and messages, as the page shows them."""
+
+import math
+import re
+from fractions import Fraction
+from typing import Any
+
+from bestline.api.fit import Fit
+from bestline.errors import DataError
+from bestline.show.numbers import figure, printable, share
+
+_FLAG = re.compile(r"--([a-z-]+) (.+?) \(\w+= in Python\)")
+
+
+def sentence(error: DataError) -> str:
+    """Name the page's field where the message names a flag of the command."""
+
+    def field(flag: re.Match[str]) -> str:
+        value = "" if flag[2].isupper() else f" = {flag[2]}"
+        return f"“{flag[1].replace('-', ' ').capitalize()}”{value} under Reading"
+
+    text = printable(_FLAG.sub(field, str(error)))
+    return f"{text}." if ": " in text else f"{text[0].upper()}{text[1:]}."
+
+
+def readout(value: float, text: str | None = None) -> dict[str, Any]:
+    """Return a number unrounded, as text that JavaScript can read even if it is not finite."""
+    unrounded = repr(value).replace("nan", "NaN").replace("inf", "Infinity")
+    return {"value": unrounded, "text": (text or figure(value)).replace("-", "−")}
+
+
+def readouts(fit: Fit) -> dict[str, Any]:
+    """Return the four figures of every view. As in a report, their text leaves out dust."""
+    caption, r_squared = fit._caption(), fit.r_squared
+    if caption.is_flat and not fit.through_origin:
+        r_squared = math.nan
+    elif not math.isnan(r_squared):
+        r_squared = 1.0 if caption.is_exact else r_squared if caption.slope else 0.0
+    return {
+        "slope": readout(fit.slope, figure(caption.slope)),
+        "intercept": readout(fit.intercept, figure(caption.height(Fraction(0)))),
+        "r_squared": readout(fit.r_squared, share(r_squared)),
+        "rss": readout(fit.rss, "0" if caption.is_exact else None),
+    }
