@@ -78,7 +78,8 @@ def test_small_work_loads_nothing_heavy(csv):
     path = csv("x,y\n" + "".join(f"{i},{i * i % 97}\n" for i in range(50_000)))
     code = f"""
 import sys, bestline
-def heavy(): return sorted({{"numba", "polars", "scipy", "pandas", "matplotlib"}} & {{*sys.modules}})
+HEAVY = "numba", "polars", "scipy", "pandas", "matplotlib"
+def heavy(): return [name for name in HEAVY if name in sys.modules]
 bestline.fit(range(5_000), [i % 7 for i in range(5_000)]).slope_se
 print(*heavy(), "then")
 str(bestline.fit(data={str(path)!r}))

@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 import numpy as np
+import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
@@ -98,3 +99,18 @@ def test_ordinary_data_stays_on_the_fast_path():
             sums = compiled_sums(x[order] + shift, y[order], None, exact=False)
             assert sums.doubts
             assert is_trusted(sums, through_origin=False)
+
+
+@pytest.mark.parametrize("n", [32, 512, 1024, 2048, 8192, 20_000])
+@pytest.mark.parametrize("bits", range(19, 26))
+def test_sums_stay_exact_when_every_digit_is_at_its_largest(bits, n):
+    worst = sum(((1 << bits - 1) - 1) << bits * place for place in range(3))
+    for value in (worst >> max(0, worst.bit_length() - 63), worst & (2**53 - 1), 2**63 - 1):
+        x = np.full(n, value)
+        x[0] -= 1
+        for column in (x, x.astype(float)):
+            exact = [int(v) for v in column.tolist()]
+            powers = [sum(v**k for v in exact) for k in range(4)]
+            assert totals(compiled_sums(column, column, None, exact=True))[3] == powers[2]
+            assert totals(exact_sums(column, column, None))[3] == powers[2]
+            assert totals(exact_sums(column, column, Weights(column)))[4] == powers[3]

@@ -121,7 +121,7 @@ def _unknown(line: Fit, level: float, name: str, given: Any, new_point: dict[str
 
 def _back_calculated(line: Fit, amounts: Array) -> tuple[Array, Array]:
     """Return each standard's x as read off the line, and its error in percent."""
-    residuals = line._residuals(line._origin.rows().points)
+    residuals = np.asarray(line.points()["residual"])
     miss = residuals / line.slope if line.slope else np.full(line.n, math.nan)
     return amounts + miss, 100 * miss / np.where(amounts == 0, math.nan, amounts)
 

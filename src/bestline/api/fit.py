@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import sys
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,13 +11,13 @@ import numpy as np
 from bestline.api.origin import Origin, take_in
 from bestline.api.queries import Query
 from bestline.api.statistics import Statistics
-from bestline.core.points import Points, Scaled
+from bestline.core.points import Scaled
 from bestline.core.rational import rounded
-from bestline.core.sums import Array, Sums
+from bestline.core.sums import Sums
 from bestline.data import frames
 from bestline.data.gathering import SMALL_FILE_ROWS
 from bestline.data.sources import Source, source_of
-from bestline.data.values import column_from, is_scalar
+from bestline.data.values import column_from, is_scalar, library_of
 from bestline.errors import DataError
 from bestline.show import least_squares
 from bestline.show.caption import Caption
@@ -29,11 +30,11 @@ from bestline.stats import calibration, checks, robust
 from bestline.stats.distributions import t_interval
 from bestline.stats.model import Model, model_of
 from bestline.stats.records import Check, Estimate, Limits, Significance
-from bestline.stats.residuals import influence_of, residuals_of, time_order
-from bestline.stats.straight import Gauge
+from bestline.stats.residuals import Inspector
 
 if TYPE_CHECKING:
     from bestline.show.picture import Picture
+    from bestline.show.steps import Steps
 
 # Up to this many points, reports and `to_dict` run the checks unasked.
 MOST_CHECKED = SMALL_FILE_ROWS
@@ -72,6 +73,13 @@ def fit(
     Raises:
         DataError: The data has no line, or holds a value that cannot be used.
     """
+    if "dask" in sys.modules and "dask" in (library_of(data), library_of(x), library_of(y)):
+        from bestline.api.cluster import take_in_partitions
+
+        if standard_errors != "classical" or lags is not None:
+            raise DataError("only sums come back from Dask, so its standard errors are classical")
+        sums, origin = take_in_partitions(x, y, data, weights, sigma, per, missing, through_origin)
+        return Fit(model_of(sums, bool(through_origin), sigma is not None), origin)
     source = source_of(x, y, data, weights, sigma)
     return fit_source(source, through_origin, standard_errors, lags, per, missing)
 
@@ -91,10 +99,9 @@ def fit_source(
     sums, origin = take_in(source, per, missing, through_origin, keep=keep)
     model = model_of(sums, bool(through_origin), known_sigma)
     if needs_rows:
-        points = origin.rows().points
-        order = time_order(points, origin.axis.kind != "number" and standard_errors != "hc3")
-        residuals = residuals_of(model, points).take(order)
-        model = model._replace(robust=robust.errors_by(standard_errors, model, residuals, lags))
+        inspector = Inspector(model, origin.rows().points)
+        errors = robust.errors_by(standard_errors, inspector, origin.axis.per is not None, lags)
+        model = model._replace(robust=errors)
     return Fit(model, origin)
 
 
@@ -139,17 +146,9 @@ class Fit(Statistics):
 
     def points(self) -> Any:
         """Return a table of the rows used, with their residuals and their influence."""
-        model, axis, points = self._model, self._origin.axis, self._origin.rows().points
-        y, residual = points.y.floats(), self._residuals(points)
-        columns = {
-            "row": points.positions().copy(),
-            "x": axis.values(points.x),
-            "y": y.copy(),
-            "fitted": y - residual,
-            "residual": residual,
-            **influence_of(model, points, residuals_of(model, points))._asdict(),
-        }
-        return frames.table(columns, self._origin.library)
+        points = self._origin.rows().points
+        columns = {"row": points.positions(), "x": self._origin.axis.values(points.x)}
+        return frames.table(columns | Inspector(self._model, points).table(), self._origin.library)
 
     def checks(self) -> list[Check]:
         """Look for curvature, unequal spread, autocorrelation and an influential point."""
@@ -162,8 +161,17 @@ class Fit(Statistics):
 
     def lack_of_fit(self) -> Significance:
         """Test the line against the scatter of replicates. It is NaN unless some x repeats."""
-        points = self._origin.rows().points
-        return checks.lack_of_fit(self._model, points, residuals_of(self._model, points))
+        return checks.lack_of_fit(Inspector(self._model, self._origin.rows().points))
+
+    def steps(self) -> "Steps":
+        """Return the working with this data's numbers, for `print` or for a notebook."""
+        from bestline.show.steps import steps_of
+
+        points = None
+        if self.n <= MOST_CHECKED:
+            with contextlib.suppress(DataError):
+                points = self._origin.rows().points
+        return steps_of(self._model, self._caption(), points, self.weighting)
 
     def inverse(
         self, y: Any, level: float = 0.95, *, weight: Any = None, sigma: Any = None
@@ -199,11 +207,6 @@ class Fit(Statistics):
         self._examine_if_cheap()  # the rows may be left behind, and the report should not change
         return super().__getstate__()
 
-    def _residuals(self, points: Points) -> Array:
-        if not self._model.rss:
-            return np.zeros(points.size)
-        return Gauge(self._line, self._sums, points.x, points.y).residuals()
-
     def _estimate(self, x: Fraction | None, y_se: float, level: float) -> Estimate:
         value, se, low, high = calibration.estimate(self._model, x, y_se, level)
         on_axis = self._origin.axis.value if self.per else _as_float
@@ -212,8 +215,7 @@ class Fit(Statistics):
     def _examine(self) -> _Examined:
         if self._examined is None:
             model, (points, _, place) = self._model, self._origin.rows()
-            order = time_order(points, self.per is not None)
-            findings = checks.examine(model, points, residuals_of(model, points), order)
+            findings = checks.examine(Inspector(model, points), self.per is not None)
             found = checks_of(findings, model, self._caption(), points, place)
             self._examined = _Examined(tuple(found), findings.durbin_watson)
         return self._examined
@@ -302,11 +304,8 @@ class Fit(Statistics):
         return picture._replace(subtitle=subtitle, bands=bands)
 
     def _appendix(self) -> str:
-        appendix = ""
-        with contextlib.suppress(DataError):
-            quiet = [check.message for check in self.checks() if not check.flagged]
-            appendix += "<h2>Other checks</h2>" + as_html([Lines(quiet)])
-        return appendix
+        quiet = as_html([Lines([check.message for check in self.checks() if not check.flagged])])
+        return f"<h2>Checks with no flag</h2>{quiet}<h2>Steps</h2>{self.steps().html()}"
 
 
 def _as_float(value: Fraction | float) -> float:

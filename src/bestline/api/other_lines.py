@@ -85,7 +85,7 @@ class TheilSen(Line):
 
     def __init__(self, sums: Sums, origin: Origin) -> None:
         self._sums, self._origin = sums, origin
-        self._slopes = PairSlopes(origin.rows().points)
+        self._slopes = PairSlopes(origin.rows().points, sums)
         self._median = self._slopes.median_line()
 
     @property

@@ -100,5 +100,5 @@ def _digit_sums(x: Array, y: Array) -> Sums | None:
     if not digit_sums.digit_sums(x, y, places.ravel(), found):
         return None
     x_exponent, y_exponent, x_min, x_max = found.tolist()
-    totals = Moments(len(x), *map(digits.spelled, places.tolist()))
+    totals = [len(x), *[digits.spelled([row], digit_sums.BITS) for row in places.tolist()]]
     return Sums(len(x), *digits.on_grids(totals, int(x_exponent), int(y_exponent)), x_min, x_max)

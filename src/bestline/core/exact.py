@@ -10,14 +10,15 @@ from bestline.core.formulas import Moments
 from bestline.core.rational import over_one_denominator
 from bestline.core.sums import Array, Sums, Weights, added, epsilon, weight_from
 
-_FEW = 32  # up to here, Python's integers beat the fixed cost of NumPy calls
+_SLAB_ROWS = 1 << 13
+_FEW = 24  # up to here, Python's integers beat the fixed cost of NumPy calls
 
 
 def exact_sums(x: Array, y: Array, weights: Weights | None) -> Sums | None:
     """Return the sums, or None if a value is not finite or a weight is not positive."""
-    if len(x) <= digits.MOST_ROWS:
+    if len(x) <= _SLAB_ROWS:
         return _slab_sums(x, y, weights) if len(x) else Sums()
-    runs = threads.slices(len(x), digits.MOST_ROWS)
+    runs = threads.slices(len(x), _SLAB_ROWS)
     return added(_slab_sums(x[run], y[run], weights and weights.of(run)) for run in runs)
 
 
@@ -33,7 +34,7 @@ def _slab_sums(x: Array, y: Array, weights: Weights | None) -> Sums | None:
             if not w.min() > 1e-300:
                 return None
         columns.append(w)
-    if len(x) <= _FEW or any(column.dtype.hasobject for column in columns):
+    if len(x) <= _FEW or x.dtype.hasobject or y.dtype.hasobject or columns[-1].dtype.hasobject:
         return _by_integers(columns)
     return _by_digits(columns)
 
@@ -63,44 +64,37 @@ def _by_integers(columns: list[Array]) -> Sums | None:
 
 
 def _by_digits(columns: list[Array]) -> Sums | None:
-    """Sum by matrix products of w·x and w·y with [x, y, 1], all cut into digits."""
-    ranges = [(c[c.argmin()].item(), c[c.argmax()].item()) for c in columns]
-    grids = []
-    for column, (low, high) in zip(columns, ranges, strict=True):
+    """Sum by one matrix product of [w·x, w·y] with [x, y, 1], all cut into digits."""
+    n, ranges, grids = len(columns[0]), [], []
+    bits = digits.widest_digit(n if len(columns) == 2 else 2 * n)
+    for column in columns:
+        low, high = column.item(column.argmin()), column.item(column.argmax())
         if not -math.inf < low <= high < math.inf:
             return None
-        grid = digits.grid_for(column, low, high)
-        if grid is None:
+        if (grid := digits.grid_for(column, low, high, bits)) is None:
             return _by_integers(columns)
+        ranges.append((low, high))
         grids.append(grid)
 
-    n, x_end = len(columns[0]), grids[0].digits
-    right = np.empty((x_end + grids[1].digits + 1, n))
-    x, y, one = slice(0, x_end), slice(x_end, -1), slice(-1, None)
+    y_start = grids[0].digits
+    right = np.empty((y_start + grids[1].digits + 1, n))
+    x, y, one = slice(0, y_start), slice(y_start, -1), slice(-1, None)
     digits.cut(columns[0], grids[0], right[x])
     digits.cut(columns[1], grids[1], right[y])
-    right[one] = 1.0
-    if len(columns) == 2:
-        wx, wy, total_weight = right[x], right[y], n
-    else:
+    right[-1] = 1.0
+    left, wy_start, total_weight = right[:-1], y_start, n
+    if len(columns) > 2:
         w = np.empty((grids[2].digits, n))
         digits.cut(columns[2], grids[2], w)
-        wx, wy = digits.product(w, right[x]), digits.product(w, right[y])
-        total_weight = digits.spelled(w.sum(axis=1).astype(np.int64).tolist())
+        wy_start = digits.product_digits(len(w), y_start)
+        left = np.zeros((wy_start + digits.product_digits(len(w), grids[1].digits), n))
+        digits.multiply(w, right[x], bits, left[:wy_start])
+        digits.multiply(w, right[y], bits, left[wy_start:])
+        total_weight = digits.spelled([w.sum(axis=1).astype(np.int64).tolist()], bits)
 
-    by_x = (wx @ right.T).astype(np.int64).tolist()
-    by_y = (wy @ right[x_end:].T).astype(np.int64).tolist()
-    totals = Moments(
-        total_weight,
-        _spelled(by_x, one),
-        _spelled(by_y, one),
-        _spelled(by_x, x),
-        _spelled(by_x, y),
-        _spelled(by_y, slice(0, -1)),
-    )
+    table = left.dot(right.T).astype(np.int64).tolist()
+    wx, wy = table[:wy_start], table[wy_start:]
+    blocks = (wx, one), (wy, one), (wx, x), (wx, y), (wy, y)
+    totals = [total_weight, *[digits.spelled(rows, bits, places) for rows, places in blocks]]
     moments, denominator = digits.on_grids(totals, *[grid.exponent for grid in grids])
     return Sums(n, moments, denominator, *ranges[0], epsilon(columns[0]), epsilon(columns[1]))
-
-
-def _spelled(table: list[list[int]], columns: slice) -> int:
-    return digits.spelled([digits.spelled(row[columns]) for row in table])

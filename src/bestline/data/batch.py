@@ -79,7 +79,9 @@ class Batch(NamedTuple):
 
     def points(self) -> Points:
         """Return the usable rows, or refuse a value that no fit can use."""
-        left_out = self.missing() | self._deleted()
+        left_out = self.missing()
+        if self.weighting == "weights":
+            left_out |= self._deleted()
         for name, column in self._columns():
             if column.values.dtype.kind in "fO":
                 self._refuse(

@@ -11,15 +11,15 @@ from bestline.reading.names import find_column
 
 
 def names_in(data: Any) -> list[Any]:
-    if isinstance(data, Mapping):
-        return list(data)
     library = library_of(data)
     if library == "polars" and hasattr(data, "collect_schema"):
-        return list(data.collect_schema().names())
+        return list(data.collect_schema() if hasattr(type(data), "collect") else data.columns)
+    if isinstance(data, Mapping):
+        return list(data)
     if library == "pyarrow" and hasattr(data, "column_names"):
         return list(data.column_names)
     if library in ("pandas", "dask") and hasattr(data, "columns"):
-        return list(data.columns.tolist())
+        return list(np.asarray(data.columns).tolist())
     if isinstance(data, np.ndarray) and data.dtype.names:
         return list(data.dtype.names)
     raise DataError(
@@ -63,5 +63,10 @@ def table(columns: Mapping[str, Any], library: str, index: Any = None) -> Any:
         return pd.DataFrame(dict(columns), index=index, copy=False)
     import polars as pl
 
-    frame = pl.DataFrame(dict(columns), nan_to_null=True)
+    frame = pl.DataFrame([pl.Series(k, v, nan_to_null=_has_nan(v)) for k, v in columns.items()])
     return frame.to_arrow() if library == "pyarrow" else frame
+
+
+def _has_nan(values: Any) -> bool:
+    is_floats = isinstance(values, np.ndarray) and values.dtype.kind == "f"
+    return is_floats and bool(np.isnan(values.min(initial=0)))

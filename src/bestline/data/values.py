@@ -1,8 +1,10 @@
 """Arrays, series and sequences as columns, never through a lossy cast."""
 
+import functools
 import sys
 from collections.abc import Iterable, Mapping, Set
 from fractions import Fraction
+from operator import countOf
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,7 +24,12 @@ _NOT_A_TIME = np.iinfo(np.int64).min
 
 def library_of(value: object) -> str:
     """Name the package that a value's class comes from, without importing any."""
-    for cls in type(value).__mro__:
+    return _library_of_class(type(value))
+
+
+@functools.lru_cache(maxsize=64)
+def _library_of_class(kind: type) -> str:
+    for cls in kind.__mro__:
         package = cls.__module__.partition(".")[0]
         if package in ("pandas", "polars", "pyarrow", "dask"):
             return package
@@ -49,11 +56,7 @@ def column_from(values: Any, name: str) -> Column:
             return _from_array(np.where(mask, None, values.data), name)  # type: ignore[call-overload]
         return _from_array(values.data, name).masked(mask.ravel())
     library = library_of(values)
-    if (
-        library in ("pandas", "polars")
-        and getattr(values, "ndim", 1) == 1
-        and hasattr(values, "dtype")
-    ):
+    if library in ("pandas", "polars") and hasattr(type(values), "dtype"):  # not a whole frame
         return _from_pandas(values, name) if library == "pandas" else _from_polars(values, name)
     if library == "pyarrow" and hasattr(values, "type"):
         import polars as pl
@@ -101,7 +104,8 @@ def _from_times(values: Array) -> Column:
 
 
 def _from_list(items: list[Any] | tuple[Any, ...], name: str) -> Column:
-    types = set(map(type, items))
+    first = type(items[0]) if items else float
+    types = {first} if countOf(map(type, items), first) == len(items) else set(map(type, items))
     if types <= {float, np.float64}:
         return Column(np.fromiter(items, np.float64, len(items)))
     try:
@@ -160,7 +164,10 @@ def _from_polars(series: "pl.Series", name: str) -> Column:
     if not (dtype.is_numeric() or dtype.is_temporal() or dtype == pl.Boolean):
         return _from_list(series.to_list(), name)
 
-    # With its nulls left in, an integer series would come out as floats.
+    if dtype.is_integer() and series.has_nulls() and _is_small(series):
+        return _from_array(series.cast(pl.Float64).to_numpy(), name)
+
+    # With its nulls left in, a series of wide integers would come out as floats.
     stored = series.cast(pl.UInt8) if dtype == pl.Boolean else series.to_physical()
     stored = stored.fill_null(0) if series.has_nulls() else stored
     if stored.dtype in (pl.Int128, pl.UInt128):
@@ -176,3 +183,7 @@ def _from_polars(series: "pl.Series", name: str) -> Column:
         kind: Kind = "date" if dtype in (pl.Date, pl.Datetime) else "duration"
         column = Column(values, tick_seconds(np.dtype(f"m8[{tick}]")), kind)
     return column.masked(series.is_null().to_numpy()) if series.has_nulls() else column
+
+
+def _is_small(integers: Any) -> bool:
+    return bool(max(-(integers.min() or 0), integers.max() or 0) <= WHOLE_IN_A_DOUBLE)

@@ -110,12 +110,12 @@ class Caption:
             sentence = f"{step} {change} {'more' if self.slope > 0 else 'less'} in {self.y_name}"
         if not width > 0 or (self.is_exact and not self.slope):
             return sentence + "."
-        if self.slope < 0:
-            ends = span(-high, -low) + (" less" if math.isfinite(width) else "")
-        else:
-            ends = span(low, high)
-        doubt = ", which includes no change" if low <= 0 <= high and self.slope else ""
-        return f"{sentence} ({percent(level)} interval {ends}{doubt})."
+        ends = span(low, high)
+        if math.isfinite(width) and low < 0 < high:
+            ends = f"{measured(-low, width)} less to {measured(high, width)} more"
+        elif math.isfinite(width) and self.slope < 0:
+            ends = f"{span(-high, -low)} less"
+        return f"{sentence} ({percent(level)} interval {ends})."
 
     def plotted(self, x: Exact) -> float:
         """Return where a plot puts x: for dates, in days since 1970."""

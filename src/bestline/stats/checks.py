@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bestline.core.points import Points
 from bestline.core.sums import Array
 from bestline.stats import robust
 from bestline.stats.distributions import beta_below, f_test, t_test
 from bestline.stats.model import Model
 from bestline.stats.records import Significance
-from bestline.stats.residuals import Residuals, influence_of, left_out
+from bestline.stats.residuals import Inspector, Residuals, time_order
+from bestline.stats.straight import by_runs
 
 FALSE_ALARMS = 0.01
 _FEWEST_DF = 4  # with fewer, a pattern in the residuals cannot be told from chance
@@ -49,7 +49,9 @@ class Findings(NamedTuple):
     stray: Stray | None
 
 
-def examine(model: Model, points: Points, residuals: Residuals, order: Array | None) -> Findings:
+def examine(inspector: Inspector, is_series: bool) -> Findings:
+    model, residuals = inspector.model, inspector.residuals()
+    order = time_order(inspector.points, is_series)
     curvature, uncurved = _curvature(model, residuals)
     # A bend also looks like unequal spread and like runs, so take it out before seeking those.
     rest = uncurved if curvature.flagged else residuals
@@ -59,7 +61,7 @@ def examine(model: Model, points: Points, residuals: Residuals, order: Array | N
         _autocorrelation(model, rest.take(order)),
         durbin_watson(residuals.take(order).e),
         model._replace(robust=robust.ar1(model, residuals.take(order)), known_sigma=False),
-        _stray(model, points, residuals),
+        _stray(inspector, residuals),
     )
 
 
@@ -70,7 +72,7 @@ def _correlation_test(r: float, df: int) -> Trend:
 
 def _curvature(model: Model, residuals: Residuals) -> tuple[Trend, Residuals]:
     """Test an x² term, and return the residuals without it."""
-    e, across, root_w, _ = residuals
+    e, across, _, root_w = residuals
     if model.df < 2 or not e.any():
         return Trend(), residuals
     bend = across * across / root_w
@@ -89,7 +91,7 @@ def _curvature(model: Model, residuals: Residuals) -> tuple[Trend, Residuals]:
 
 def _spread(model: Model, residuals: Residuals) -> Trend:
     """Test whether the size of the residuals changes with x (Glejser)."""
-    e, across, root_w, room = residuals
+    e, across, room, root_w = residuals
     usable = room > 0
     size, x = np.abs(e[usable]) / np.sqrt(room[usable]), (across / root_w)[usable]
     if model.df < _FEWEST_DF or x.min() == x.max():
@@ -116,7 +118,7 @@ def _autocorrelation(model: Model, residuals: Residuals) -> Trend:
     n, df = model.sums.n, model.df
     if df < _FEWEST_DF or not residuals.e.any():
         return Trend()
-    steps = np.diff([residuals.level(model), residuals.across])
+    steps = np.diff(np.broadcast_arrays(residuals.level(model), residuals.across))
     bends = np.diff(steps, prepend=0, append=0)
     gram = np.array([[a @ b for b in steps] for a in steps])
     first = 2 * (n - 1) - float(np.trace(gram))
@@ -126,10 +128,13 @@ def _autocorrelation(model: Model, residuals: Residuals) -> Trend:
     return Trend(beta_below(durbin_watson(residuals.e) / 4, mean / 4, variance / 16), True)
 
 
-def _stray(model: Model, points: Points, residuals: Residuals) -> Stray | None:
+def _stray(inspector: Inspector, residuals: Residuals) -> Stray | None:
+    model = inspector.model
     if model.df == 0:
         return None
-    leverage, studentized, cooks = influence_of(model, points, residuals)
+    leverage, studentized, cooks = by_runs(
+        lambda rows: inspector.influence(residuals.take(rows), rows.start), model.sums.n, 3
+    )
     # Each point gets a share of the false alarms, in proportion to leverage (weighted Bonferroni).
     allowed = FALSE_ALARMS * leverage / (model.sums.n - model.df)
     candidates = np.flatnonzero((cooks > _NOTICEABLE) & (np.abs(studentized) > 2))
@@ -143,11 +148,12 @@ def _stray(model: Model, points: Points, residuals: Residuals) -> Stray | None:
         row = max(outliers, key=lambda row: cooks[row])
     elif residuals.room[row] > 0 and (leverage[row] < _ALL_BUT_DECIDES or model.df < _FEWEST_DF):
         return None
-    return Stray(row, float(leverage[row]), row in outliers, left_out(model, points, row).line)
+    return Stray(row, float(leverage[row]), row in outliers, inspector.left_out(row).line)
 
 
-def lack_of_fit(model: Model, points: Points, residuals: Residuals) -> Significance:
+def lack_of_fit(inspector: Inspector) -> Significance:
     """Compare the line's misses of each x's mean y with the scatter of replicates about theirs."""
+    model, points, residuals = inspector.model, inspector.points, inspector.residuals()
     _, first, group = np.unique(points.x.values, return_index=True, return_inverse=True)
     pure_df = points.size - len(first)
     lack_df = model.df - pure_df

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bestline.core import threads
 from bestline.core.points import Points, Scaled
 from bestline.core.rational import rounded, signed_root, square_root
 from bestline.core.sums import Array
 from bestline.stats.model import Model, model_of
-from bestline.stats.straight import RUN_ROWS, WORTH_A_THREAD, Gauge
+from bestline.stats.straight import Gauge, by_runs
 
 # Past this, 1 − leverage or 1 − (a row's share of RSS) is worked out exactly, not by subtracting.
 _NEARLY_ALL = 0.999
@@ -22,18 +21,18 @@ class Residuals(NamedTuple):
 
     e: Array  # √w·residual / √RSS, and all zero for a perfect fit
     across: Array  # √w·x / √Sxx
-    root_w: Array | float  # √(w / W)
     room: Array  # 1 − leverage
+    root_w: Array | float  # √(w / W)
 
-    def level(self, model: Model) -> Array:
+    def level(self, model: Model) -> Array | float:
         """Return the direction in which the line's height is fitted: none, through the origin."""
-        return np.broadcast_to(0.0 if model.through_origin else self.root_w, self.e.shape)
+        return 0.0 if model.through_origin else self.root_w
 
-    def take(self, order: Array | None) -> "Residuals":
-        if order is None:
+    def take(self, rows: Array | slice | None) -> "Residuals":
+        if rows is None:
             return self
-        root_w = self.root_w if isinstance(self.root_w, float) else self.root_w[order]
-        return Residuals(self.e[order], self.across[order], root_w, self.room[order])
+        root_w = self.root_w if isinstance(self.root_w, float) else self.root_w[rows]
+        return Residuals(self.e[rows], self.across[rows], self.room[rows], root_w)
 
 
 class LeftOut(NamedTuple):
@@ -45,75 +44,86 @@ class LeftOut(NamedTuple):
     rss_left: float  # as a share of RSS
 
 
-def residuals_of(model: Model, points: Points) -> Residuals:
-    gauge = Gauge(model.line, model.sums, points.x, points.y)
-    weight, rss = model.total_weight, model.rss
-    stretch, shift = gauge.x.standardizing(model.line.x, model.sxx / weight)
-    e_scale = square_root(gauge.y.step**2 * weight, rss) if rss else 0.0
-    root_w: Array | float = 1 / math.sqrt(points.size)
-    if points.w is not None:
-        root_w = np.sqrt(Scaled(points.w.values, points.w.unit / weight).floats())
-    e, across, room = np.empty((3, points.size))
-
-    def fill(rows: slice) -> None:
-        reading, residual = gauge.read(rows)
-        root = root_w if isinstance(root_w, float) else root_w[rows]
-        np.multiply(residual, root * e_scale, out=e[rows])
-        u = np.multiply(reading * stretch + shift, root, out=across[rows])
-        np.subtract(1.0 if model.through_origin else 1 - root * root, u * u, out=room[rows])
-
-    threads.over_slices(fill, points.size, RUN_ROWS, WORTH_A_THREAD)
-    if room.min() < 1 - _NEARLY_ALL:
-        for row in np.flatnonzero(room < 1 - _NEARLY_ALL).tolist():
-            _, room[row], e[row], _ = left_out(model, points, row)
-    return Residuals(e, across, root_w, room)
-
-
-def left_out(model: Model, points: Points, row: int) -> LeftOut:
-    others = points.without(row)
-    without = model_of(others.sums(), model.through_origin) if others.size else None
-    if without is None or without.spread.xx == 0:
-        return LeftOut(None, 0.0, 0.0, math.nan)
-    room = without.sxx / model.sxx
-    if not model.through_origin:
-        room *= without.total_weight / model.total_weight
-    residual = room * (points.y.at(row) - without.line.at(points.x.at(row)))
-    weight = points.w.at(row) if points.w else Fraction(1)
-    e = signed_root(residual, weight * residual**2, model.rss) if model.rss else 0.0
-    return LeftOut(without, rounded(room), e, rounded(without.rss, model.rss))
-
-
 class Influence(NamedTuple):
     leverage: Array
     studentized: Array
     cooks_distance: Array
 
 
-def influence_of(model: Model, points: Points, residuals: Residuals) -> Influence:
-    e, across, root_w, room = residuals
-    leverage, studentized, cooks = np.empty((3, points.size))
-    df, defined = model.df, model.rss > 0
-    cooks_scale = df / (model.sums.n - df) if defined else math.nan
-    t_scale = df - 1 if defined and df > 1 else math.nan
+class Inspector:
+    """Works out residuals a run of rows at a time, so that few arrays of full length are made."""
 
-    def fill(rows: slice) -> list[int]:
-        root = (
-            0.0 if model.through_origin else root_w if isinstance(root_w, float) else root_w[rows]
+    def __init__(self, model: Model, points: Points) -> None:
+        self.model, self.points = model, points
+        self._gauge = gauge = Gauge(model.line, model.sums, points.x, points.y)
+        weight, self._rss = model.total_weight, model.rss
+        self._stretch, self._shift = gauge.x.standardizing(model.line.x, model.sxx / weight)
+        self._y_step = rounded(gauge.y.step) if self._rss else 0.0
+        self._e_scale = square_root(gauge.y.step**2 * weight, self._rss) if self._rss else 0.0
+        self._root_w: Array | float = 1 / math.sqrt(points.size)
+        if points.w is not None:
+            self._root_w = np.sqrt(Scaled(points.w.values, points.w.unit / weight).floats())
+
+    def read(self, rows: slice) -> tuple[Array, Residuals]:
+        """Return y − fitted in steps of y, and the same rows as `Residuals`."""
+        reading, residual = self._gauge.read(rows)
+        root = self._root_w if isinstance(self._root_w, float) else self._root_w[rows]
+        e, across = (
+            residual * (root * self._e_scale),
+            (reading * self._stretch + self._shift) * root,
         )
-        h = np.subtract(1.0, room[rows], out=leverage[rows])
-        np.add(root * root, across[rows] ** 2, out=h, where=h < 0.5)
-        with np.errstate(all="ignore"):
-            share = e[rows] ** 2 / room[rows]
-            np.multiply(share * cooks_scale, h / room[rows], out=cooks[rows])
-            np.copysign(np.sqrt(share * t_scale / (1 - share)), e[rows], out=studentized[rows])
-        return [rows.start + i for i in np.flatnonzero(share > _NEARLY_ALL).tolist()]
+        room = (1.0 if self.model.through_origin else 1 - root * root) - across * across
+        for i in (room < 1 - _NEARLY_ALL).nonzero()[0].tolist():
+            _, room[i], e[i], _ = self.left_out(rows.start + i)
+        return residual, Residuals(e, across, room, root)
 
-    found = threads.over_slices(fill, points.size, RUN_ROWS, WORTH_A_THREAD)
-    for row in (row for rows in found for row in rows if df > 1):
-        left = left_out(model, points, row).rss_left
-        ratio = e[row] ** 2 / room[row] * t_scale / left if left else math.inf
-        studentized[row] = math.copysign(math.sqrt(ratio), e[row])
-    return Influence(leverage, studentized, cooks)
+    def residuals(self) -> Residuals:
+        e, across, room = by_runs(lambda rows: self.read(rows)[1][:3], self.points.size, 3)
+        return Residuals(e, across, room, self._root_w)
+
+    def table(self) -> dict[str, Array]:
+        y = self.points.y
+
+        def columns(rows: slice) -> tuple[Array, ...]:
+            in_steps, residuals = self.read(rows)
+            values, residual = y.take(rows).floats(), in_steps * self._y_step + 0.0
+            return (
+                values.copy(),
+                values - residual,
+                residual,
+                *self.influence(residuals, rows.start),
+            )
+
+        names = ("y", "fitted", "residual", *Influence._fields)
+        return dict(zip(names, by_runs(columns, self.points.size, len(names)), strict=True))
+
+    def influence(self, residuals: Residuals, start: int) -> Influence:
+        """Describe the rows from `start` on. Studentized residuals are leave-one-out."""
+        (e, across, room, _), df = residuals, self.model.df
+        leverage = np.minimum(residuals.level(self.model) ** 2 + across * across, 1.0)
+        leverage[room == 0] = 1.0
+        with np.errstate(all="ignore"):
+            share = e * e / room if self._rss else np.full(len(e), np.nan)
+            left = 1 - share
+            for i in (share > _NEARLY_ALL).nonzero()[0].tolist() if df > 1 else ():
+                left[i] = self.left_out(start + i).rss_left
+            studentized = np.copysign(np.sqrt(share / left * (df - 1 if df > 1 else np.nan)), e)
+            cooks = share * leverage / room * (df / (self.model.sums.n - df))
+        return Influence(leverage, studentized, cooks)
+
+    def left_out(self, row: int) -> LeftOut:
+        model, points = self.model, self.points
+        others = points.without(row)
+        without = model_of(others.sums(), model.through_origin) if others.size else None
+        if without is None or without.spread.xx == 0:
+            return LeftOut(None, 0.0, 0.0, math.nan)
+        room = without.sxx / model.sxx
+        if not model.through_origin:
+            room *= without.total_weight / model.total_weight
+        residual = room * (points.y.at(row) - without.line.at(points.x.at(row)))
+        weight = points.w.at(row) if points.w else Fraction(1)
+        e = signed_root(residual, weight * residual**2, self._rss) if self._rss else 0.0
+        return LeftOut(without, rounded(room), e, rounded(without.rss, self._rss))
 
 
 def time_order(points: Points, by_x: bool) -> Array | None:

@@ -7,23 +7,33 @@ import numpy as np
 from bestline.core.sums import Array
 from bestline.errors import DataError
 from bestline.stats.model import Errors, Model
-from bestline.stats.residuals import Residuals
+from bestline.stats.residuals import Inspector, Residuals, time_order
+from bestline.stats.straight import over_runs
 
 METHODS = ("classical", "hc3", "hac", "ar1")
 
 
-def errors_by(method: str, model: Model, residuals: Residuals, lags: int | None) -> Errors:
-    if method == "hac":
-        return hac(model, residuals, lags)
-    return hc3(model, residuals) if method == "hc3" else ar1(model, residuals)
+def errors_by(method: str, inspector: Inspector, is_series: bool, lags: int | None) -> Errors:
+    """`is_series` says that x is a time, and so gives the order of the rows."""
+    if method == "hc3":
+        return hc3(inspector)
+    residuals = inspector.residuals().take(time_order(inspector.points, is_series))
+    model = inspector.model
+    return hac(model, residuals, lags) if method == "hac" else ar1(model, residuals)
 
 
-def hc3(model: Model, residuals: Residuals) -> Errors:
+def hc3(inspector: Inspector) -> Errors:
     """MacKinnon and White's sandwich, with each residual divided by 1 − leverage."""
-    with np.errstate(all="ignore"):  # 0 / 0 at leverage 1 makes the errors undefined
-        inflated = residuals.e / residuals.room
-    scores = inflated * residuals.level(model), inflated * residuals.across
-    return Errors("hc3", *_covariance(*scores, model.df), model.df)
+    model = inspector.model
+
+    def covariance(rows: slice) -> tuple[float, float, float]:
+        _, part = inspector.read(rows)
+        with np.errstate(all="ignore"):  # 0 / 0 at leverage 1 makes the errors undefined
+            inflated = part.e / part.room
+        return _covariance(inflated * part.level(model), inflated * part.across, model.df)
+
+    height, cross, slope = map(sum, zip(*over_runs(covariance, model.sums.n), strict=True))
+    return Errors("hc3", height, cross, slope, model.df)
 
 
 def hac(model: Model, residuals: Residuals, lags: int | None) -> Errors:
@@ -51,9 +61,9 @@ def ar1(model: Model, residuals: Residuals) -> Errors:
 
 
 def _covariance(height: Array, slope: Array, factor: float) -> tuple[float, float, float]:
-    a, b, c = (
-        factor * float(p @ q) for p, q in ((height, height), (height, slope), (slope, slope))
-    )
+    # Not `@`: the linear algebra library's own threads would fight with ours.
+    pairs = (height, height), (height, slope), (slope, slope)
+    a, b, c = (factor * float(np.einsum("i,i", p, q)) for p, q in pairs)
     return a, b, c
 
 

@@ -1,7 +1,8 @@
 """A straight line held exactly, and its heights and residuals over arrays with no digit lost."""
 
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -10,10 +11,13 @@ from bestline.core.error_free import halves, two_sum
 from bestline.core.points import Scaled
 from bestline.core.rational import Exact, power_of_two_near_root, rounded, signed_root, square_root
 from bestline.core.sums import Array, Sums
+from bestline.core.threads import Result
 
-RUN_ROWS = 1 << 14  # so that the many temporary arrays stay in the cache
-WORTH_A_THREAD = 100_000
+_RUN_ROWS = 1 << 15  # so that the many temporary arrays stay in the cache
+_WORTH_A_THREAD = 100_000
 _TINY, _HUGE = Fraction(1, 2**1000), Fraction(2**1000)
+
+Point: TypeAlias = tuple[Fraction, Fraction]
 
 
 class Straight(NamedTuple):
@@ -82,11 +86,13 @@ def _ruler_for(column: Scaled, middle: Fraction, mean_square: Fraction) -> Ruler
     return Ruler(column, zero, min(max(step, _TINY), _HUGE))
 
 
-def rulers_for(sums: Sums, x: Scaled, y: Scaled) -> tuple[Ruler, Ruler]:
+def rulers_for(sums: Sums, x: Scaled, y: Scaled, zero: Point | None = None) -> tuple[Ruler, Ruler]:
+    """Measure from `zero`, or else from the mean point."""
     m, s = sums.moments, formulas.spread(sums.moments)
+    x_zero, y_zero = zero or (Fraction(m.x, m.w), Fraction(m.y, m.w))
     return (
-        _ruler_for(x, Fraction(m.x, m.w), Fraction(s.xx, m.w * m.w)),
-        _ruler_for(y, Fraction(m.y, m.w), Fraction(s.yy, m.w * m.w)),
+        _ruler_for(x, x_zero, Fraction(s.xx, m.w * m.w)),
+        _ruler_for(y, y_zero, Fraction(s.yy, m.w * m.w)),
     )
 
 
@@ -98,8 +104,15 @@ def high_and_low(value: Exact | float) -> tuple[float, float]:
 class Gauge:
     """A line set against the rulers of some x and y."""
 
-    def __init__(self, line: Straight, sums: Sums, x: Scaled, y: Scaled | None = None) -> None:
-        self.x, self.y = rulers_for(sums, x, y or Scaled(np.empty(0)))
+    def __init__(
+        self,
+        line: Straight,
+        sums: Sums,
+        x: Scaled,
+        y: Scaled | None = None,
+        zero: Point | None = None,
+    ) -> None:
+        self.x, self.y = rulers_for(sums, x, y or Scaled(np.empty(0)), zero)
         self.size = len(x.values)
         self._slope = high_and_low(line.slope * self.x.step / self.y.step)
         self._start = high_and_low((line.at(self.x.zero) - self.y.zero) / self.y.step)
@@ -120,22 +133,34 @@ class Gauge:
         return x_high, ((y_high - high) - self._start[0]) + ((y_low - low) - self._start[1])
 
     def residuals(self) -> Array:
-        out, step = np.empty(self.size), rounded(self.y.step)
-
-        def fill(rows: slice) -> None:
-            np.multiply(self.read(rows)[1], step, out=out[rows])
-
-        threads.over_slices(fill, self.size, RUN_ROWS, WORTH_A_THREAD)
-        return out
+        step = rounded(self.y.step)
+        return by_runs(lambda rows: [self.read(rows)[1] * step], self.size, 1)[0]
 
     def heights(self) -> Array:
-        out, zero, step = np.empty(self.size), rounded(self.y.zero), rounded(self.y.step)
+        zero, step = rounded(self.y.zero), rounded(self.y.step)
 
-        def fill(rows: slice) -> None:
+        def heights(rows: slice) -> list[Array]:
             with np.errstate(over="ignore", invalid="ignore"):
                 high, low = self._rise(*self.x.read(rows))
                 high, carry = two_sum(high, self._start[0])
-                np.add(zero + high * step, (low + carry + self._start[1]) * step, out=out[rows])
+                return [(zero + high * step) + (low + carry + self._start[1]) * step]
 
-        threads.over_slices(fill, self.size, RUN_ROWS, WORTH_A_THREAD)
-        return out
+        return by_runs(heights, self.size, 1)[0]
+
+
+def over_runs(job: Callable[[slice], Result], size: int) -> list[Result]:
+    return threads.over_slices(job, size, _RUN_ROWS, _WORTH_A_THREAD)
+
+
+def by_runs(job: Callable[[slice], Sequence[Array]], size: int, count: int) -> Sequence[Array]:
+    """Return `count` whole columns, from a job that makes them a run of rows at a time."""
+    if size <= _RUN_ROWS:
+        return job(slice(0, size))
+    columns = [np.empty(size) for _ in range(count)]
+
+    def fill(rows: slice) -> None:
+        for column, part in zip(columns, job(rows), strict=True):
+            column[rows] = part
+
+    over_runs(fill, size)
+    return columns

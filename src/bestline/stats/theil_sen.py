@@ -6,21 +6,21 @@ sample. Samples say where to cut next (Matoušek, 1991); they affect the time, n
 """
 
 import math
-from bisect import bisect_right, insort
+from bisect import bisect_right
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from bestline.core.points import Points, Scaled
+from bestline.core.points import Points
 from bestline.core.rational import over_one_denominator, rounded
-from bestline.core.sums import Array
+from bestline.core.sums import Array, Sums
 from bestline.stats.distributions import critical_t
 from bestline.stats.inversions import count_inversions, pick_inversions
 from bestline.stats.records import Interval
-from bestline.stats.straight import Straight
+from bestline.stats.straight import Gauge, Straight
 
-_FEWEST_SAMPLES = 5_000
+_FEWEST_SAMPLES = 2_000
 _LISTED_SAMPLES = 8  # list all the slopes that are left, once they are this few samples' worth
 
 
@@ -35,45 +35,46 @@ class _Cut(NamedTuple):
 
 
 class PairSlopes:
-    def __init__(self, points: Points) -> None:
-        (x, self._x_unit), (y, self._y_unit) = _integers(points.x), _integers(points.y)
-        order = np.lexsort((points.y.values, points.x.values))
-        x, y, self._n = x[order], y[order], len(order)
-        self._middle = int(x[self._n // 2]), int(y[self._n // 2])
-        self._x, self._y = x - self._middle[0], y - self._middle[1]
-        self._shear = Fraction(0)
-        if int(np.abs(self._x).max()) * int(np.abs(self._y).max()) < 2**56 // self._n:
-            self._x, self._y = self._x.astype(np.int64), self._y.astype(np.int64)
-        else:
-            self._flatten()
-        (self._near_x, x_size), (self._near_y, y_size) = _near(self._x), _near(self._y)
-        self._near_unit = Fraction(y_size, x_size)
-
-        new_x = np.concatenate([[True], self._x[1:] != self._x[:-1]])
-        self._x_ties = _run_lengths(new_x)
-        self._repeats = _pairs(_run_lengths(new_x | np.append(True, self._y[1:] != self._y[:-1])))
+    def __init__(self, points: Points, sums: Sums) -> None:
+        order = np.argsort(points.x.values)
+        if not _is_new(points.x.values[order]).all():
+            order = np.lexsort((points.y.values, points.x.values))
+        self._x, self._y, self._n = points.x.take(order), points.y.take(order), points.size
+        new_x = _is_new(self._x.values)
+        new_point = new_x | _is_new(self._y.values)
+        self._x_rank, self._point_rank = new_x.cumsum(), new_point.cumsum()
+        self._x_ties, self._repeats = _run_lengths(new_x), _pairs(_run_lengths(new_point))
         self.count = self._n * (self._n - 1) // 2 - _pairs(self._x_ties)
-        self._x_rank = np.cumsum(new_x)
-        first, last = np.arange(self._n), np.argsort(-self._x_rank, kind="stable")
-        ends = (0, first), (self.count, last)
+        ends = (0, np.arange(self._n)), (self.count, np.argsort(-self._x_rank, kind="stable"))
         self._cuts = [_Cut(rank, rank, Fraction(0), order, order) for rank, order in ends]
 
-    def _flatten(self) -> None:
-        """Take out a typical slope exactly, so that doubles can tell nearly equal ones apart."""
-        picks = np.linspace(0, self._n // 2 - 1, min(101, self._n // 2)).astype(int)
-        far = picks + (self._n + 1) // 2
-        pairs = zip(self._y[far] - self._y[picks], self._x[far] - self._x[picks], strict=True)
-        slopes = sorted(Fraction(rise, run) for rise, run in pairs if run)
-        self._shear = slopes[len(slopes) // 2] if slopes else Fraction(0)
-        self._y = self._y * self._shear.denominator - self._x * self._shear.numerator
+        # Doubles can tell nearly equal slopes apart only once a typical line is taken out.
+        self._rough = self._rough_line()
+        gauge = Gauge(self._rough, sums, self._x, self._y, zero=(self._rough.x, self._rough.y))
+        self._near_unit = gauge.y.step / gauge.x.step
+        steepness = rounded(abs(self._rough.slope) / self._near_unit)
+        with np.errstate(all="ignore"):  # a NaN here only leaves more for the integers to settle
+            self._near_x, self._near_y = gauge.read(slice(None))
+            taken_out = steepness * (np.abs(self._near_x) + 1e-270)
+        self._y_error = 1e-15 * np.abs(self._near_y) + 1e-29 * taken_out + 1e-300
+
+    def _rough_line(self) -> Straight:
+        x, half = self._x.values, self._n // 2
+        lefts = [half * k // 5 for k in range(5)]
+        pairs = [(i, i + half) for i in lefts if x[i] != x[i + half]] or [(0, self._n - 1)]
+        slope, i = sorted((self._slope(i, j), i) for i, j in pairs)[len(pairs) // 2]
+        return Straight(self._x.at(i), self._y.at(i), slope)
+
+    def _slope(self, i: int, j: int) -> Fraction:
+        return (self._y.at(j) - self._y.at(i)) / (self._x.at(j) - self._x.at(i))
 
     def median_line(self) -> Straight:
         """The median slope, through the median of y − slope·x."""
-        slope = (self._select((self.count - 1) // 2) + self._select(self.count // 2)) / 2
-        middle = self._order(slope)[0][[(self._n - 1) // 2, self._n // 2]]
-        height = sum(int(self._y[i]) - slope * int(self._x[i]) for i in middle) / Fraction(2)
-        y = (self._middle[1] + height / self._shear.denominator) * self._y_unit
-        return Straight(self._middle[0] * self._x_unit, y, self._in_units(slope))
+        low, high = (self.count - 1) // 2, self.count // 2
+        slope = (self._select(low, high) + self._select(high, high)) / 2
+        i, j = self._order(slope)[0][[(self._n - 1) // 2, self._n // 2]].tolist()
+        x, y = ((column.at(i) + column.at(j)) / 2 for column in (self._x, self._y))
+        return Straight(x, y, slope)
 
     def ranks_of_interval(self, level: float) -> tuple[int, int]:
         """Sen's (1968) interval, from the variance of Kendall's S with ties in x."""
@@ -85,98 +86,90 @@ class PairSlopes:
     def interval(self, level: float) -> Interval:
         low, high = self.ranks_of_interval(level)
         return Interval(
-            rounded(self._in_units(self._select(low))) if low >= 0 else -math.inf,
-            rounded(self._in_units(self._select(high))) if high < self.count else math.inf,
+            rounded(self._select(low, low)) if low >= 0 else -math.inf,
+            rounded(self._select(high, high)) if high < self.count else math.inf,
         )
 
-    def _in_units(self, slope: Fraction) -> Fraction:
-        return (slope / self._shear.denominator + self._shear) * self._y_unit / self._x_unit
-
-    def _select(self, rank: int) -> Fraction:
+    def _select(self, rank: int, wanted_next: int) -> Fraction:
         """Return the slope with `rank` slopes before it."""
-        random = np.random.default_rng(rank)
         while True:
-            index = bisect_right(self._cuts, rank, key=lambda cut: cut.up_to)
-            left, right = self._cuts[index - 1], self._cuts[index]
+            cuts = self._cuts  # never changed in place, so that threads can share a line
+            index = bisect_right(cuts, rank, key=lambda cut: cut.up_to)
+            left, right = cuts[index - 1], cuts[index]
             if right.below <= rank:
                 return right.slope
-            for slope in self._likely_cuts(left, right, rank, random):
-                insort(self._cuts, self._cut_at(slope), key=lambda cut: cut[:2])
+            new = map(self._cut_at, self._likely_cuts(left, right, [rank, wanted_next]))
+            self._cuts = sorted([*cuts, *new], key=lambda cut: cut[:2])
 
-    def _likely_cuts(
-        self, left: _Cut, right: _Cut, rank: int, random: np.random.Generator
-    ) -> set[Fraction]:
-        """Return slopes between two cuts that probably are, or closely enclose, the wanted one."""
+    def _likely_cuts(self, left: _Cut, right: _Cut, ranks: list[int]) -> set[Fraction]:
+        """Return slopes between two cuts that probably have these ranks, or enclose them."""
         between, samples = right.below - left.up_to, max(_FEWEST_SAMPLES, self._n)
+        places = [rank - left.up_to for rank in ranks]
         if between <= _LISTED_SAMPLES * samples:
-            picks, places = np.arange(between), [rank - left.up_to]
+            picks = np.arange(between)
         else:
-            picks = np.sort(random.integers(between, size=samples))
-            likely, margin = (rank - left.up_to) / between * samples, 1.5 * math.sqrt(samples)
-            places = [max(0, int(likely - margin)), min(samples - 1, int(likely + margin))]
+            jitter = np.random.default_rng(between).random(samples)
+            picks = ((np.arange(samples) + jitter) * ((between - 1) / samples)).astype(np.int64)
+            likely, margin = places[0] / between * samples, 1.2 * math.sqrt(samples)
+            places = [max(0, int(likely - margin)), int(likely + margin)]
+        places = [min(place, len(picks) - 1) for place in places]
         position = np.empty(self._n, np.int64)
         position[left.after] = np.arange(self._n)
         i, j = (left.after[ends] for ends in pick_inversions(position[right.before], picks))
         with np.errstate(all="ignore"):
             near = (self._near_y[j] - self._near_y[i]) / (self._near_x[j] - self._near_x[i])
-        return {
-            Fraction(int(self._y[j[k]] - self._y[i[k]]), int(self._x[j[k]] - self._x[i[k]]))
-            for k in np.argpartition(near, places)[places]
-        }
+        found = [np.argpartition(near, place)[place] for place in set(places)]
+        return {self._slope(i[k], j[k]) for k in found}
 
     def _cut_at(self, slope: Fraction) -> _Cut:
         before, differs = self._order(slope)
         below = count_inversions(before)
         # Points with one y − slope·x lie on one line; just past its slope their order reverses.
-        lengths = _run_lengths(differs)
-        tied, after = np.flatnonzero(np.repeat(lengths > 1, lengths)), before.copy()
-        after[tied] = before[tied][
-            np.lexsort((-self._x_rank[before[tied]], np.cumsum(differs)[tied]))
-        ]
-        return _Cut(below, below + _pairs(lengths) - self._repeats, slope, before, after)
+        tied, after = _in_company(differs), before.copy()
+        lines = differs[tied].cumsum()
+        after[tied] = before[tied][np.lexsort((-self._x_rank[before[tied]], lines))]
+        at_slope = _pairs(_run_lengths(differs[tied])) - self._repeats
+        return _Cut(below, below + at_slope, slope, before, after)
 
     def _order(self, slope: Fraction) -> tuple[Array, Array]:
         """Sort by y − slope·x, then by x. Also mark each point that differs from the one before."""
         with np.errstate(all="ignore"):
-            rise = rounded(slope / self._near_unit) * self._near_x
+            rise = rounded((slope - self._rough.slope) / self._near_unit) * self._near_x
             near = self._near_y - rise
-            order = np.argsort(near)
-            near, error = near[order], (np.abs(self._near_y) + np.abs(rise))[order] * 1e-15 + 1e-300
+            order = near.argsort()
+            near, error = near[order], (self._y_error + 1e-15 * np.abs(rise))[order]
             highest = np.maximum.accumulate(near + error)
             lowest = np.minimum.accumulate((near - error)[::-1])[::-1]
         differs = np.concatenate([[True], highest[:-1] < lowest[1:]])
         # Doubles have placed most points for certain. Integers settle the rest.
-        unsure = np.flatnonzero(~(differs & np.append(differs[1:], True)))
-        points = order[unsure]
-        x, y = self._x[points], self._y[points]
-        if (
-            max(
-                abs(slope.numerator) * int(np.abs(x).max(initial=1)),
-                slope.denominator * int(np.abs(y).max(initial=1)),
-            )
-            >= 2**61 // self._n
-        ):
-            x, y = x.astype(object), y.astype(object)
-        keys = (y * slope.denominator - x * slope.numerator) * self._n + points
-        keys = np.array(sorted(keys.tolist()), object) if keys.dtype.hasobject else np.sort(keys)
-        order[unsure] = keys % self._n
-        differs[unsure[1:]] = np.diff(keys // self._n) != 0
+        if len(unsure := _in_company(differs)):
+            points = np.sort(order[unsure])
+            ranks = self._exact_ranks(points, slope)
+            by_rank = ranks.argsort(kind="stable")
+            order[unsure], differs[unsure] = points[by_rank], _is_new(ranks[by_rank])
         return order, differs
 
+    def _exact_ranks(self, points: Array, slope: Fraction) -> Array:
+        is_first = _is_new(self._point_rank[points])  # repeated points are worked out once
+        x, x_below = over_one_denominator(self._x.values[points[is_first]].tolist())
+        y, y_below = over_one_denominator(self._y.values[points[is_first]].tolist())
+        rise, run = (slope * self._x.unit * y_below / (self._y.unit * x_below)).as_integer_ratio()
+        keys = [v * run - u * rise for u, v in zip(x, y, strict=True)]
+        rank_of = {key: rank for rank, key in enumerate(sorted(set(keys)))}
+        return np.array([rank_of[key] for key in keys])[is_first.cumsum() - 1]
 
-def _integers(column: Scaled) -> tuple[Array, Fraction]:
-    integers, denominator = over_one_denominator(column.values.tolist())
-    return np.array(integers, object), Fraction(column.unit, denominator)
+
+def _is_new(values: Array) -> Array:
+    return np.concatenate([[True], values[1:] != values[:-1]])
 
 
-def _near(integers: Array) -> tuple[Array, int]:
-    """Return the integers as doubles of at most 1, and the power of two they were divided by."""
-    size = 1 << int(np.abs(integers).max()).bit_length()
-    return (integers / size).astype(np.float64), size
+def _in_company(starts: Array) -> Array:
+    """Return the positions in runs of more than one."""
+    return (~(starts & np.append(starts[1:], True))).nonzero()[0]
 
 
 def _run_lengths(starts: Array) -> Array:
-    return np.diff(np.flatnonzero(starts), append=len(starts))
+    return np.diff(starts.nonzero()[0], append=len(starts))
 
 
 def _pairs(sizes: Array) -> int:

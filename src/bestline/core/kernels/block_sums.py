@@ -73,10 +73,10 @@ def _sum_block(
 
 
 @inner
-def _suited_norm(norm: float, squares: Pair) -> float:
-    """Keep a norm that bounds the block without being far too large; else return one that does."""
+def _suited_norm(norm: float, squares: Pair, usual: float) -> float:
+    """Keep a norm that bounds the block, unless it is far too large for it and for a usual one."""
     total = max(squares[0] + squares[1], SMALLEST * SMALLEST)
-    if total <= norm * norm <= 16 * total:
+    if total <= norm * norm <= 16 * max(total, usual):
         return norm
     return math.ldexp(1.0, math.frexp(math.sqrt(1.5 * total))[1])
 
@@ -110,10 +110,11 @@ def _sum_about(
         if not (size < LARGEST * LARGEST and not ends[3] and tries < 4):
             return UNUSABLE, 0.0
         # Even on the wrong grid the sums are roughly right, so they say which grid is right.
+        share = BLOCK / stop
         suited = (
-            _suited_norm(norms[0], sums[0]),
-            _suited_norm(norms[1], sums[3]),
-            _suited_norm(norms[2], sums[5]),
+            _suited_norm(norms[0], sums[0], out[0] * share),
+            _suited_norm(norms[1], sums[3], out[6] * share),
+            _suited_norm(norms[2], sums[5], out[10] * share),
         )
         if n and suited != norms:
             norms, tries = suited, tries + 1

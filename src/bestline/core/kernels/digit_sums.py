@@ -1,6 +1,6 @@
 """The exact method's commonest case as one loop: no weights, and four digits to a value.
 
-It is ten times as quick as the matrix product in `core/exact.py`, which takes every other case.
+It is several times as quick as the matrix product in `core/exact.py`, which takes every other case.
 """
 
 import math
@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from bestline.core.digits import BASE, BITS, MOST_ROWS
+from bestline.core.digits import widest_digit
 from bestline.core.kernels.compiling import FLOAT, FLOATS, INTEGER, inner, kernel
 from bestline.core.kernels.instructions import add_in_any_order, fma, greater, lesser
 from bestline.core.sums import Array
 
 DIGITS = 4
-_BLOCK = MOST_ROWS // DIGITS
+_BLOCK = 2048
+BITS = widest_digit(DIGITS * _BLOCK)
+BASE = 2.0**BITS
 
 
 @inner
@@ -64,14 +66,16 @@ def _add_block(x: Array, y: Array, x_scale: float, y_scale: float, places: Array
 
 
 @inner
-def _extremes(values: Array) -> tuple[float, float, float]:
-    """Return the least and greatest values, and the least magnitude other than zero."""
-    low, high, smallest = math.inf, -math.inf, math.inf
+def _extremes(values: Array) -> tuple[float, float, int]:
+    """Return the least and greatest values, and count those that scaling could spoil."""
+    low, high, unusable = math.inf, -math.inf, 0
     for i in range(len(values)):
-        value = values[i] if values[i] == values[i] else math.inf
+        size = abs(values[i])
+        usable = (size < 2.0**500) & ((size > 2.0**-500) | (size == 0.0))
+        unusable += not usable
+        value = values[i] if usable else 0.0
         low, high = lesser(low, value), greater(high, value)
-        smallest = lesser(smallest, abs(value) if value != 0.0 else math.inf)
-    return low, high, smallest
+    return low, high, unusable
 
 
 @kernel(FLOATS, FLOATS, INTEGER[::1], FLOAT[::1])
@@ -81,12 +85,11 @@ def digit_sums(x: Array, y: Array, places: Array, found: Array) -> bool:
     `places` gets seven digit places for each sum, and holds those of a million rows.
     `found` gets the power of two of the last digit of x and of y, then the extremes of x.
     """
-    x_min, x_max, x_smallest = _extremes(x)
-    y_min, y_max, y_smallest = _extremes(y)
-    x_size, y_size = max(-x_min, x_max), max(-y_min, y_max)
-    if max(x_size, y_size) > 2.0**500 or min(x_smallest, y_smallest) < 2.0**-500:
-        return False  # not finite, or scaling might underflow
-    x_top, y_top = math.frexp(x_size)[1], math.frexp(y_size)[1]
+    x_min, x_max, x_unusable = _extremes(x)
+    y_min, y_max, y_unusable = _extremes(y)
+    if x_unusable or y_unusable:
+        return False
+    x_top, y_top = math.frexp(max(-x_min, x_max))[1] + 1, math.frexp(max(-y_min, y_max))[1] + 1
     x_scale, y_scale = math.ldexp(BASE, -x_top), math.ldexp(BASE, -y_top)
     places[:] = 0
     for start in range(0, len(x), _BLOCK):
