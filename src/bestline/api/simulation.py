@@ -66,7 +66,7 @@ class Sampling(NamedTuple):
     def sd(self) -> float:
         return float(self.slopes.std(ddof=1))
 
-    def histogram(self, bins: int = 24) -> tuple[Array, Array, Array]:
+    def histogram(self, bins: int = 25) -> tuple[Array, Array, Array]:
         """Return the bins' edges, the slopes in each, and how many theory expects in each."""
         from scipy import special
 

@@ -170,7 +170,7 @@ class _Sheet:
 
     def intercept(self) -> _Draft:
         return "Find the y-intercept", [
-            "Go back along the line from the mean point to x = 0.",
+            "Go back along the line from the mean point to where x is 0.",
             Working(self.c, self.y_mean - self.m * self.x_mean),
             f"So the line y = mx + c is {self.caption.equation()}.",
         ]

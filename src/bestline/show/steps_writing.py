@@ -92,7 +92,8 @@ def _text(term: Term, spell: _Spelling) -> str:
 
 def _part_html(part: Part) -> str:
     if isinstance(part, Grid):
-        return f'<div class="scrolls" tabindex="0">{grid_html(part)}</div>'
+        table = grid_html(part).replace("<td>-", "<td>−")
+        return f'<div class="scrolls" tabindex="0">{table}</div>'
     if isinstance(part, str):
         return f"<p>{escape(part)}</p>"
     # Browsers do not break a line inside one formula, so each side is a formula of its own.
@@ -118,6 +119,8 @@ def _mathml(term: Term, spell: _Spelling) -> str:
 
 
 def _squared(base: str) -> str:
+    if subscripted := re.fullmatch("<mrow><msub>(.*)</msub></mrow>", base):
+        return f"<msubsup>{subscripted[1]}<mn>2</mn></msubsup>"
     return f"<msup>{base}<mn>2</mn></msup>"
 
 
@@ -137,7 +140,7 @@ def _token(token: str) -> str:
         power = exponent and f"<mo>×</mo><msup><mn>10</mn><mn>{exponent}</mn></msup>"
         return f"<mn>{number}</mn>{power}"
     if token in ("Sxx", "Sxy", "Syy"):
-        return f"<msub><mi>S</mi><mrow><mi>{token[1]}</mi><mi>{token[2]}</mi></mrow></msub>"
+        return f"<msub><mi>S</mi><mi>{token[1:]}</mi></msub>"
     if token == "Σ":
         return '<mi mathvariant="normal">Σ</mi>'
     return f"<mi>{token}</mi>" if token.isalpha() else f'<mo stretchy="false">{token}</mo>'

@@ -82,4 +82,5 @@ def _bad_data(_request: Request, error: DataError) -> Response:
 @routes.exception_handler(RequestValidationError)
 def _bad_request(_request: Request, error: RequestValidationError) -> Response:
     first = error.errors()[0]
-    return refusal(422, f"{first['loc'][-1]!r} cannot be used. {first['msg']}.")
+    field = " ".join(map(str, first["loc"][1:])).replace("_", " ") or "body"
+    return refusal(422, f"The request's {field} cannot be used. {first['msg']}.")

@@ -1,6 +1,7 @@
 """Everything that the simulator shows for one set of its controls."""
 
 import math
+import re
 from typing import Annotated, Any, Literal, cast
 
 import numpy as np
@@ -11,6 +12,7 @@ from bestline.api.line import Line
 from bestline.api.other_lines import theil_sen
 from bestline.api.presets import PRESETS, Preset
 from bestline.api.simulation import sample_slopes
+from bestline.core.sums import Array
 from bestline.errors import DataError
 from bestline.show.numbers import figure
 from bestline.web.question import Strict
@@ -19,6 +21,7 @@ from bestline.web.wording import readout, readouts, sentence
 MOST_POINTS, MOST_ADDED = 500, 200
 _STRAY = 0  # the id of the outlier preset's stray point
 _CURVE_STEPS = 80
+_POSITION = re.compile(r" at position \d+")  # which means nothing without a list of the points
 
 # A drawn point's id is its position in the sample, and added points follow the largest sample.
 Id = Annotated[int, Field(ge=0, lt=MOST_POINTS + MOST_ADDED)]
@@ -44,12 +47,15 @@ def scene(settings: Settings) -> dict[str, Any]:
     preset = PRESETS[settings.preset]
     if not preset.points:
         preset = preset._replace(slope=settings.slope, noise=settings.noise, n=settings.n)
-    points = _edited(preset, settings)
+    sample = preset.draw(settings.seed)
+    points = _edited(*sample, settings)
     grid = np.linspace(-1, 11, _CURVE_STEPS)
     reply: dict[str, Any] = {
         "x_label": preset.x_name,
         "y_label": preset.y_name,
         "points": [{"id": key, "x": x, "y": y} for key, (x, y) in points.items()],
+        "unedited": [sample[1].min(), sample[1].max()],
+        "true_intercept": preset.intercept,
         "truth": None if preset.points else _curve(grid, preset.true_heights(grid)),
     }
     try:
@@ -58,8 +64,7 @@ def scene(settings: Settings) -> dict[str, Any]:
         return reply | {"problem": sentence(error)}
 
 
-def _edited(preset: Preset, settings: Settings) -> dict[int, Point]:
-    x, y = preset.draw(settings.seed)
+def _edited(x: Array, y: Array, settings: Settings) -> dict[int, Point]:
     points: dict[int, Point | None] = dict(enumerate(zip(x.tolist(), y.tolist(), strict=True)))
     points |= {key: to for key, to in settings.edits.items() if key in points or key >= MOST_POINTS}
     return {key: point for key, point in sorted(points.items()) if point}
@@ -95,7 +100,7 @@ def _fitted(points: dict[int, Point], preset: Preset, settings: Settings) -> dic
         shown["residuals"] = line.points()["residual"].to_list()
         # The rows are in no order, so a run of like residuals could only be chance.
         checks = [check for check in line.checks() if check.name != "autocorrelation"]
-        shown["flags"] = [check.message for check in checks if check.flagged]
+        shown["flags"] = [_POSITION.sub("", check.message) for check in checks if check.flagged]
     elif settings.tab == "sampling":
         shown["sampling"] = _sampling(preset, settings.seed)
     return shown

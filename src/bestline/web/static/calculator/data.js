@@ -11,6 +11,7 @@ const LONGEST_IN_BOX = 100_000;
 const box = find("points", HTMLTextAreaElement);
 /** @type {{text: string} | {file: Upload} | null} */
 let attached = null;
+let setAside = ""; // what the box held before that
 
 export const currentData = () => attached ?? { text: box.value };
 
@@ -19,7 +20,10 @@ export const currentData = () => attached ?? { text: box.value };
  * @param {string} name
  */
 function attach(data, name = "") {
+  if (data && !attached) setAside = box.value;
+  if (data) box.value = "";
   attached = data;
+  box.placeholder = data ? "Or type points here" : "";
   element("attached-name").textContent = name;
   element("attached").hidden = !data;
   box.classList.toggle("set-aside", Boolean(data));
@@ -32,7 +36,7 @@ function attach(data, name = "") {
 const base64Of = (file) =>
   new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).replace(/^data:.*(,|$)/, ""));
+    reader.onload = () => resolve(String(reader.result).replace(/^[^,]*,?/, ""));
     reader.onerror = reject;
     reader.readAsDataURL(file);
   });
@@ -72,6 +76,7 @@ export function watchData(changed) {
   });
   element("detach").addEventListener("click", () => {
     attach(null);
+    box.value = setAside;
     box.focus();
     changed();
   });
@@ -79,5 +84,7 @@ export function watchData(changed) {
   // The typed text outlasts a reload, and a visit to the simulator.
   box.value = sessionStorage.getItem("points") ?? box.value;
   box.addEventListener("input", () => attach(null));
-  addEventListener("pagehide", () => sessionStorage.setItem("points", box.value));
+  addEventListener("pagehide", () =>
+    sessionStorage.setItem("points", attached ? setAside : box.value),
+  );
 }

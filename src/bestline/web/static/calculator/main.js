@@ -1,5 +1,5 @@
 import { Chart } from "../common/chart.js";
-import { element, find, make, showBusy, showProblem, showReadouts } from "../common/dom.js";
+import { element, find, make, showBusy, showProblem, showReadouts, write } from "../common/dom.js";
 import { asker, post } from "../common/server.js";
 import { watchData } from "./data.js";
 import { choiceIsStale, forgetChoice, noteChoice, question, showColumns } from "./form.js";
@@ -67,7 +67,7 @@ function showResult(result) {
     "was-read": result.reading,
     sampled: drawn === all ? "" : sample,
   };
-  for (const [id, text] of Object.entries(texts)) element(id).textContent = text;
+  for (const [id, text] of Object.entries(texts)) write(id, text);
   const rows = prediction?.problem ? [["", prediction.problem]] : (prediction?.rows ?? []);
   element("prediction").replaceChildren(
     ...rows.map(([name, text]) =>

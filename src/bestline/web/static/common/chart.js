@@ -1,3 +1,4 @@
+import { fill } from "./dom.js";
 import { dateTicks, numberTicks } from "./ticks.js";
 
 /** @import { Range } from "./ticks.js" */
@@ -88,7 +89,7 @@ export class Chart {
       set(layer, { ...view, viewBox: Object.values(view).join(" ") });
     }
     set(this.svg, { "aria-label": axes.description });
-    this.#axes.replaceChildren(...this.#axisMarks(axes, yTicks));
+    fill(this.#axes, this.#axisMarks(axes, yTicks));
   }
 
   /**
@@ -101,7 +102,7 @@ export class Chart {
     const ticksFor = (room) =>
       (axes.isDate ? dateTicks : numberTicks)(
         axes.x,
-        Math.max(2, (box.right - box.left) / em / room),
+        Math.min(9, Math.max(2, (box.right - box.left) / em / room)),
       );
     const longest = Math.max(...ticksFor(5).map((tick) => tick.text.length));
     const xTicks = ticksFor(Math.max(5, longest));
@@ -110,7 +111,10 @@ export class Chart {
       ...yTicks.map(({ at }) => `M${box.left} ${this.y(at)}H${box.right}`),
     ];
     const middle = { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2 };
-    const turned = { x: -middle.y, y: em * 0.9, transform: "rotate(-90)" };
+    const turned =
+      axes.yLabel.length > 1
+        ? `translate(${em * 0.9} ${middle.y}) rotate(-90)`
+        : `translate(${em * 0.6} ${middle.y})`;
     return [
       shape("path", { class: "grid", d: grid.join("") }),
       shape("path", { class: "spine", d: `M${box.left} ${box.top}V${box.bottom}H${box.right}` }),
@@ -121,7 +125,7 @@ export class Chart {
         shape("text", { class: "end", x: box.left - em / 2, y: this.y(at) + em / 3 }, text),
       ),
       shape("text", { class: "name", x: middle.x, y: box.bottom + em * 2.8 }, axes.xLabel),
-      shape("text", { class: "name", ...turned }, axes.yLabel),
+      shape("text", { class: "name", transform: turned }, axes.yLabel),
     ];
   }
 

@@ -31,11 +31,27 @@ export function make(tag, className, ...children) {
   return made;
 }
 
-/** @param {string} [problem] */
-export function showProblem(problem = "") {
-  const alert = element("problem");
-  if (alert.textContent !== problem) alert.textContent = problem;
+/**
+ * Set an element's text. Setting the same text again would cost a layout, and be read out again.
+ * @param {string} id
+ * @param {string} text
+ */
+export function write(id, text) {
+  if (element(id).textContent !== text) element(id).textContent = text;
 }
+
+/**
+ * Set an element's children, unless they would look the same.
+ * @param {Element} parent
+ * @param {Element[]} children
+ */
+export function fill(parent, children) {
+  const old = parent.children;
+  const isSame = old.length === children.length && children.every((c, k) => c.isEqualNode(old[k]));
+  if (!isSame) parent.replaceChildren(...children);
+}
+
+export const showProblem = (problem = "") => write("problem", problem);
 
 /** @param {boolean} busy */
 export function showBusy(busy) {

@@ -61,7 +61,7 @@ export function uprights(chart, spans, style, cap = 0) {
 }
 
 /**
- * Draw a square on each residual, on the side away from the line.
+ * Draw a square on each residual, on the side away from the line if there is room.
  * @param {Chart} chart
  * @param {Point[]} points
  * @param {Line} line
@@ -71,11 +71,16 @@ export function squares(chart, points, line, style) {
   const boxes = points.map(({ x, y }) => {
     const [dot, foot] = [chart.y(y), chart.y(heightAt(line, x))];
     const side = Math.abs(dot - foot);
-    const left = chart.x(x) - (dot < foot === line.slope >= 0 ? side : 0);
-    return shape("rect", { x: left, y: Math.min(dot, foot), width: side, height: side });
+    const [at, { box }] = [chart.x(x), chart];
+    const goesLeft =
+      at + side > box.right || (dot < foot === line.slope >= 0 && at - side > box.left);
+    const left = goesLeft ? at - side : at;
+    return `M${left} ${Math.min(dot, foot)}h${side}v${side}h${-side}z`;
   });
-  const crowded = points.length > 60 ? "crowded" : "";
-  return shape("g", { class: `squares ${style} ${crowded}` }, ...boxes);
+  // Hundreds of see-through squares pile up into a blot, and are slow to paint; one shape is not.
+  const isCrowded = boxes.length > 60;
+  const paths = (isCrowded ? [boxes.join("")] : boxes).map((d) => shape("path", { d }));
+  return shape("g", { class: `squares ${style} ${isCrowded ? "crowded" : ""}` }, ...paths);
 }
 
 /**
@@ -91,7 +96,7 @@ export function diamond(chart, at, style) {
 }
 
 /**
- * Write beside a place, towards the middle of the chart.
+ * Write below a place, or above it if there is no room.
  * @param {Chart} chart
  * @param {Point} at
  * @param {string} text
@@ -100,6 +105,17 @@ export function label(chart, at, text) {
   const [x, y, { em, box }] = [chart.x(at.x), chart.y(at.y), chart];
   const half = text.length * em * 0.3;
   const inside = Math.min(Math.max(x, box.left + half), box.right - half);
-  const above = y - box.top > 2 * em;
-  return shape("text", { class: "label", x: inside, y: y + (above ? -1.1 : 1.7) * em }, text);
+  const above = box.bottom - y < 1.8 * em;
+  return shape("text", { class: "label", x: inside, y: y + (above ? -1.1 : 1.6) * em }, text);
+}
+
+/**
+ * Write in the top corner that a line of this slope leaves empty.
+ * @param {Chart} chart
+ * @param {number} slope
+ * @param {string} text
+ */
+export function caption({ box, em }, slope, text) {
+  const [x, side] = slope < 0 ? [box.right - em, "end"] : [box.left + em, "start"];
+  return shape("text", { class: `label caption ${side}`, x, y: box.top + 1.6 * em }, text);
 }

@@ -1,5 +1,5 @@
 /** The state as the query of an address, and back. Anyone can write a link, so all is checked. */
-import { ADDED, FARTHEST, opening, SEEDS, TABS } from "./model.js";
+import { ADDED, FARTHEST, opening, SEEDS, SWITCHES, TABS } from "./model.js";
 
 /** @import { Presets, State } from "./types.js" */
 
@@ -12,7 +12,6 @@ const NUMBERS = /** @type {const} */ ([
   ["manual_slope", -FARTHEST, FARTHEST, 0],
   ["manual_intercept", -FARTHEST, FARTHEST, 0],
 ]);
-const SWITCHES = /** @type {const} */ (["theil_sen", "residuals", "squares"]);
 
 /** @param {string | null | undefined} text */
 const numberIn = (text) => (text?.trim() ? Number(text) : Number.NaN);

@@ -1,12 +1,11 @@
 /** The simulator's sliders, switches and tabs: what they do to the state, and how they show it. */
-import { button, element, input, select } from "../common/dom.js";
-import { choosePreset, newSample, TABS } from "./model.js";
+import { button, element, input, select, write } from "../common/dom.js";
+import { choosePreset, newSample, SWITCHES, TABS } from "./model.js";
 
 /** @import { Presets, Scene, State } from "./types.js" */
 
 const MODEL_SLIDERS = /** @type {const} */ (["slope", "noise", "n"]);
 const SLIDERS = /** @type {const} */ ([...MODEL_SLIDERS, "manual_slope", "manual_intercept"]);
-const SWITCHES = /** @type {const} */ (["residuals", "squares", "theil_sen"]);
 
 /** @returns {Presets} */
 export const presetsOnPage = () =>
@@ -66,7 +65,7 @@ export function showControls(state) {
     const slider = input(name);
     if (slider.valueAsNumber !== state[name]) slider.value = String(state[name] ?? 0);
     const text = slider.valueAsNumber.toFixed(name === "n" ? 0 : 2).replace("-", "−");
-    element(`${name}-text`).textContent = text;
+    write(`${name}-text`, text);
     slider.setAttribute("aria-valuetext", text);
   }
   for (const name of SWITCHES) input(name).checked = state[name];

@@ -13,7 +13,7 @@ const TURNS = { PageUp: -1, PageDown: 1 };
 const EDITING = ["tabindex", "role", "aria-label", "aria-describedby", "class"];
 
 export class Editor {
-  isDragging = false;
+  #isDragging = false;
   /** @type {Dot[]} the points that can be edited: none, on other tabs */
   #dots = [];
   #isOn = false;
@@ -33,7 +33,8 @@ export class Editor {
     this.update = update;
     this.#watchPointer();
     chart.svg.addEventListener("keydown", (event) => this.#onKey(event));
-    chart.svg.addEventListener("focusin", ({ target }) => {
+    // On the <svg> itself, this listener would make it a stop for the Tab key.
+    chart.svg.parentElement?.addEventListener("focusin", ({ target }) => {
       const dot = this.#dots[[...chart.dots.children].indexOf(/** @type {Element} */ (target))];
       if (dot && dot.id !== this.#selected) this.#select(dot.id);
     });
@@ -151,20 +152,20 @@ export class Editor {
       if (!dot) return;
       event.preventDefault();
       svg.setPointerCapture(event.pointerId);
-      this.isDragging = true;
+      this.#isDragging = true;
       this.#select(dot.id);
     });
     svg.addEventListener("pointermove", (event) => {
-      if (!this.isDragging || this.#selected === null) return;
+      if (!this.#isDragging || this.#selected === null) return;
       this.update(placePoint(this.state(), this.#selected, this.chart.under(event)), false);
     });
     svg.addEventListener("lostpointercapture", () => {
-      if (!this.isDragging) return;
-      this.isDragging = false;
+      if (!this.#isDragging) return;
+      this.#isDragging = false;
       this.update(this.state());
     });
     // A finger on a point drags it, and anywhere else scrolls the page.
-    svg.addEventListener("touchstart", (event) => this.isDragging && event.preventDefault(), {
+    svg.addEventListener("touchstart", (event) => this.#isDragging && event.preventDefault(), {
       passive: false,
     });
     svg.addEventListener("click", (event) => {

@@ -1,5 +1,14 @@
 import { Chart } from "../common/chart.js";
-import { element, find, make, showBusy, showProblem, showReadouts } from "../common/dom.js";
+import {
+  element,
+  fill,
+  find,
+  make,
+  showBusy,
+  showProblem,
+  showReadouts,
+  write,
+} from "../common/dom.js";
 import { asker } from "../common/server.js";
 import { queryOf, stateFrom } from "./address.js";
 import { arrangeFor, presetsOnPage, showControls, watchControls } from "./controls.js";
@@ -26,7 +35,7 @@ const ask = asker("/api/simulate", { show, fail, busy: showBusy });
 function update(next, isFinal = true) {
   state = next;
   showControls(state);
-  const { residuals: _, squares: __, ...settings } = state;
+  const { residuals, squares, best_line, ...settings } = state;
   if (JSON.stringify(settings) === lastAsked) draw();
   else ask(settings);
   lastAsked = JSON.stringify(settings);
@@ -50,12 +59,15 @@ function show(scene, asked) {
   showReadouts(fit?.readouts ?? {});
   arrangeFor(scene, asked.tab);
   showControls(state);
-  element("flags").replaceChildren(...(fit?.flags ?? []).map((flag) => make("p", "flag", flag)));
-  for (const [id, text] of Object.entries(fit?.sampling?.texts ?? {}))
-    element(id).textContent = text;
+  fill(
+    element("flags"),
+    (fit?.flags ?? []).map((flag) => make("p", "flag", flag)),
+  );
+  for (const [id, text] of Object.entries(fit?.sampling?.texts ?? {})) write(id, text);
+  write("true-intercept", scene.truth ? `, with β₀ = ${scene.true_intercept}` : "");
   const { slope, r_squared, manual_rss } = fit?.readouts ?? {};
   const summary = slope ? `Slope ${slope.text}, R² ${r_squared.text}` : "";
-  element("spoken").textContent = manual_rss ? `Your RSS is ${manual_rss.text}` : summary;
+  write("spoken", manual_rss ? `Your RSS is ${manual_rss.text}` : summary);
   draw();
 }
 
@@ -64,8 +76,9 @@ function draw() {
   const { scene, asked } = shown;
   const keys = drawTab(scene, { ...state, ...asked }).filter((key) => !!key);
   editor.adopt(asked.tab === "fit" ? scene.points : null);
-  element("legend").replaceChildren(
-    ...keys.map(([style, name]) => make("li", "", make("i", `key ${style}`), name)),
+  fill(
+    element("legend"),
+    keys.map(([style, name]) => make("li", "", make("i", `key ${style}`), name)),
   );
 }
 
@@ -80,7 +93,7 @@ function drawTab(scene, drawn) {
   if (sampling) return drawSampling(charts, sampling);
   charts[1].draw([], []);
   if (residuals) return drawResiduals(charts[0], scene, drawn, residuals);
-  return drawFit(charts[0], scene, drawn, editor.isDragging);
+  return drawFit(charts[0], scene, drawn);
 }
 
 watchControls(

@@ -5,6 +5,7 @@
 
 /** @type {Tab[]} */
 export const TABS = ["fit", "sweep", "residuals", "sampling"];
+export const SWITCHES = /** @type {const} */ (["theil_sen", "residuals", "squares", "best_line"]);
 export const SEEDS = 1_000_000_000;
 export const FARTHEST = 1_000_000;
 /** A drawn point's id is its position in the sample. Added points have these ids. */
@@ -26,6 +27,7 @@ export const opening = (presets, preset = "line") => ({
   theil_sen: false,
   residuals: true,
   squares: true,
+  best_line: true,
 });
 
 /**
@@ -35,8 +37,8 @@ export const opening = (presets, preset = "line") => ({
  * @returns {State}
  */
 export function choosePreset(state, presets, preset) {
-  const { seed, tab, theil_sen, residuals, squares } = state;
-  return { ...opening(presets, preset), seed, tab, theil_sen, residuals, squares };
+  const afresh = { edits: {}, manual_slope: 0, manual_intercept: null };
+  return { ...state, ...afresh, ...presets[preset], preset };
 }
 
 /**

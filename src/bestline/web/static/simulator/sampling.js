@@ -9,6 +9,17 @@ import { extent } from "../common/ticks.js";
 const INTERVALS_SHOWN = 50;
 
 /**
+ * Hold a window about the true slope still, so that less noise is seen to narrow the picture.
+ * @param {number[]} slopes
+ * @param {number} truth
+ */
+function windowAbout(slopes, truth) {
+  const needed = Math.max(...slopes.map((slope) => Math.abs(slope - truth)));
+  const reach = Math.max(needed, Math.min(0.55, 5 * needed));
+  return extent([truth - reach, truth + reach], 0.02);
+}
+
+/**
  * @param {Chart} chart
  * @param {Sampling} sampling
  */
@@ -16,7 +27,7 @@ function drawHistogram(chart, { edges, counts, expected, true_slope, texts }) {
   const top = Math.max(...counts, ...expected) * 1.08;
   const description = `Histogram of the fitted slopes: mean ${texts.mean}, SD ${texts.sd}`;
   chart.frame({
-    x: extent(edges, 0),
+    x: windowAbout(edges, true_slope),
     y: [0, top],
     xLabel: "fitted slope",
     yLabel: "samples",
@@ -41,7 +52,10 @@ function drawIntervals(chart, { low, high, caught, true_slope, texts }) {
   const spans = low.slice(0, INTERVALS_SHOWN).map((end, k) => [k + 1, end, high[k]]);
   chart.frame({
     x: [0, INTERVALS_SHOWN + 1],
-    y: extent(spans.flatMap((span) => span.slice(1))),
+    y: windowAbout(
+      spans.flatMap((span) => span.slice(1)),
+      true_slope,
+    ),
     xLabel: `the first ${INTERVALS_SHOWN} samples`,
     yLabel: "95% interval of the slope",
     description: `Intervals of the slope: ${texts.caught} caught the truth`,

@@ -1,5 +1,14 @@
 /** The Fit, Slope Sweep and Residuals tabs. Each draws its charts and returns its legend. */
-import { curve, diamond, heightAt, label, squares, straight, uprights } from "../common/marks.js";
+import {
+  caption,
+  curve,
+  diamond,
+  heightAt,
+  label,
+  squares,
+  straight,
+  uprights,
+} from "../common/marks.js";
 import { extent } from "../common/ticks.js";
 
 /** @import { Axes, Chart, Point } from "../common/chart.js" */
@@ -8,21 +17,29 @@ import { extent } from "../common/ticks.js";
 
 /**
  * The axes always take in a fixed window, or a change of slope would only relabel them.
+ * They follow the sample as it was drawn, so they hold still while a point is dragged.
  * @param {Scene} scene
  * @param {State} state
  * @returns {Axes}
  */
-function axesOf({ points, fit, x_label, y_label, truth }, { preset }) {
+function axesOf({ points, unedited, fit, x_label, y_label, truth }, { preset }) {
   const x = truth ? [0, 10] : [3, 19];
   const y = preset === "study" ? [30, 100] : truth ? [-1, 15] : [3, 13];
   return {
-    x: extent([...x, ...points.map((point) => point.x)], 0.04),
-    y: extent([...y, ...points.map((point) => point.y)], 0.05),
+    x: extent([...extent(x, 0.04), ...points.map((point) => point.x)], 0),
+    y: extent([...extent([...y, ...unedited], 0.05), ...points.map((point) => point.y)], 0),
     xLabel: x_label,
     yLabel: y_label,
     description: `Scatter plot${fit ? ` with the line ${fit.equation}` : ""}`,
   };
 }
+
+/**
+ * @param {Scene} scene
+ * @param {import("../common/dom.js").Readouts} readouts
+ */
+const shortEquation = ({ x_label, y_label }, { slope, intercept }) =>
+  `${y_label} = ${slope.text} ${x_label} + ${intercept.text}`.replace("+ −", "− ");
 
 /**
  * @param {Chart} chart
@@ -41,13 +58,11 @@ const residualsTo = (chart, points, line, style) =>
  * @param {Chart} chart
  * @param {Scene} scene
  * @param {State} state
- * @param {boolean} holdAxes as they must be while a point is dragged
  * @returns {Legend}
  */
-export function drawFit(chart, scene, state, holdAxes) {
+export function drawFit(chart, scene, state) {
   const { points, truth, fit } = scene;
-  const { x, y } = holdAxes ? chart.ranges : axesOf(scene, state);
-  chart.frame({ ...axesOf(scene, state), x, y });
+  chart.frame(axesOf(scene, state));
   const stray = fit?.without && points.find(({ id }) => id === 0);
   const lines = [
     truth && curve(chart, truth, "truth"),
@@ -66,6 +81,7 @@ export function drawFit(chart, scene, state, holdAxes) {
     [
       ...(isCrowded ? lines : []),
       fit && diamond(chart, fit.mean, "mean"),
+      fit && caption(chart, fit.line.slope, shortEquation(scene, fit.readouts)),
       stray && label(chart, stray, "outlier"),
     ],
   );
@@ -93,7 +109,7 @@ export function drawSweep([chart, second], scene, state, sweep) {
     [
       squares(chart, points, sweep.line, "other"),
       residualsTo(chart, points, sweep.line, "other"),
-      straight(chart, fit.line, "fitted faint"),
+      state.best_line && straight(chart, fit.line, "fitted faint"),
     ],
     points,
     [straight(chart, sweep.line, "other manual"), diamond(chart, fit.mean, "mean")],
@@ -102,7 +118,7 @@ export function drawSweep([chart, second], scene, state, sweep) {
   const top = Math.max(...sweep.curve.y, sweep.rss) * 1.05;
   second.frame({
     x: extent(sweep.slopes, 0.04),
-    y: [-top * 0.04, top],
+    y: [-top * 0.12, top],
     xLabel: "slope",
     yLabel: "RSS",
     description: `A parabola of RSS against slope, least at ${fit.readouts.slope.text}`,
@@ -127,7 +143,7 @@ export function drawSweep([chart, second], scene, state, sweep) {
   );
   return [
     ["other manual", "Your line"],
-    ["fitted faint", "Least-squares line"],
+    state.best_line && ["fitted faint", "Best line"],
     ["diamond mean", "Mean point"],
     ["parabola", "RSS through the mean point"],
     sweep.free_curve && ["other dotted", "RSS with your intercept"],

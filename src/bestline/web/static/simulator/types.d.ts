@@ -19,10 +19,11 @@ export interface Settings extends Sliders {
   theil_sen: boolean;
 }
 
-/** The server has no use for the last two. */
+/** The server has no use for what is added here. */
 export interface State extends Settings {
   residuals: boolean;
   squares: boolean;
+  best_line: boolean;
 }
 
 export interface Sweep {
@@ -64,7 +65,10 @@ export interface Scene {
   x_label: string;
   y_label: string;
   points: Dot[];
+  /** The least and most y, before any edits. */
+  unedited: Range;
   truth: Curve | null;
+  true_intercept: number;
   fit?: Fitted;
   problem?: string;
 }

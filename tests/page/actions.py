@@ -1,0 +1,45 @@
+"""What a user does on the page, and reads from it."""
+
+from tests.page.launch import settled
+
+
+def value(page, name):
+    return float(settled(page).locator(f"output[name={name}]").get_attribute("data-value"))
+
+
+def press(page, name, role="button"):
+    page.get_by_role(role, name=name, exact=True).click()
+    return settled(page)
+
+
+def calculate(page, text):
+    page.get_by_label("Points").fill(text)
+    return press(page, "Calculate")
+
+
+def slide(page, name, to):
+    page.get_by_role("slider", name=name).fill(str(to))
+    return settled(page)
+
+
+def choose(page, name, option):
+    page.get_by_label(name, exact=True).select_option(label=option)
+    return settled(page)
+
+
+def centres(page):
+    script = "dots => dots.map(dot => [dot.cx.baseVal.value, dot.cy.baseVal.value])"
+    return settled(page).locator("circle").evaluate_all(script)
+
+
+def hold_next_request(page):
+    """Return a list that will hold the next request to the API, for the test to release."""
+    held = []
+    page.route("**/api/*", lambda route: route.continue_() if held else held.append(route))
+    return held
+
+
+def release(page, held):
+    with page.expect_request_finished():
+        held[0].continue_()
+    page.evaluate("new Promise(done => setTimeout(done, 100))")

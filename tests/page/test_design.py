@@ -1,0 +1,53 @@
+"""Every view at a phone's width and a projector's, light and dark."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.page.actions import calculate, press
+
+AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"  # from npm ci
+SCREENS = [(380, 760, "dark"), (1920, 1080, "light")]
+
+
+def assert_sound(page):
+    if page.evaluate("typeof axe") == "undefined":
+        page.evaluate(AXE.read_text("utf-8"))
+    # Preloading would fetch the style sheets again, which the page's policy does not allow.
+    violations = page.evaluate("axe.run({preload: false}).then(found => found.violations)")
+    assert [(v["id"], v["nodes"][0]["html"]) for v in violations] == []
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+@pytest.mark.parametrize(("width", "height", "scheme"), SCREENS)
+def test_the_calculator_is_accessible_and_fits(visit, width, height, scheme):
+    page = visit(viewport={"width": width, "height": height}, color_scheme=scheme)
+    for summary in page.locator("summary").all():
+        summary.click()
+    page.get_by_label("At x").fill("20")
+    assert_sound(press(page, "Predict"))
+    assert_sound(calculate(page, "1 2\n2 " + "x" * 200))
+
+
+@pytest.mark.parametrize(("width", "height", "scheme"), SCREENS)
+def test_the_simulator_is_accessible_and_fits(visit, width, height, scheme):
+    path = "simulator?preset=outlier&theil_sen=true&manual_intercept=3"
+    page = visit(path, viewport={"width": width, "height": height}, color_scheme=scheme)
+    for tab in "Fit", "Slope Sweep", "Residuals", "Sampling":
+        assert_sound(press(page, tab, "tab"))
+
+
+@pytest.mark.parametrize(
+    ("call", "texts"),
+    [
+        ("numberTicks([-0.33, 0.31], 4)", ["−0.2", "0", "0.2"]),
+        ("numberTicks([1.8e9 - 9, 1.8e9 + 209], 2)", ["1800000000", "1800000100", "1800000200"]),
+        ("numberTicks([0.5e-9, 3.5e-9], 3)", ["1e−9", "2e−9", "3e−9"]),
+        ("dateTicks([10, 3700], 2)", ["1975", "1980"]),
+        ("dateTicks([10, 100], 4)", ["Feb 1970", "Mar 1970", "Apr 1970"]),
+        ("dateTicks([0.4, 1.3], 4)", ["12:00", "18:00", "1970-01-02", "06:00"]),
+    ],
+)
+def test_ticks_are_round(calculator, call, texts):
+    ticks = calculator.evaluate(f"import('/static/common/ticks.js').then(ticks => ticks.{call})")
+    assert [tick["text"] for tick in ticks] == texts

@@ -1,0 +1,122 @@
+"""What the server refuses, and how it starts and stops."""
+
+import base64
+import gzip
+import http.client
+import subprocess
+import sys
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.page.launch import SERVE, serving, settled
+
+POINTS = {"text": "1 2\n2 4"}
+
+
+def upload(name, content):
+    return {"file": {"name": name, "content": base64.b64encode(content).decode()}}
+
+
+@pytest.mark.parametrize("host", ["example.test", "127.0.0.1.example.test", "localhost@a.test"])
+def test_a_foreign_host_header_is_refused(client, host):
+    assert client.get("/", headers={"host": host}).status_code == 400
+    assert client.post("/api/calculate", json=POINTS, headers={"host": host}).status_code == 400
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({}, 200),
+        ({"origin": "https://example.test"}, 403),
+        ({"origin": "http://127.0.0.1:1"}, 403),
+        ({"origin": "null"}, 403),
+        ({"content-type": "text/plain"}, 415),
+    ],
+)
+def test_only_the_page_may_post(client, headers, status):
+    assert client.post("/api/calculate", json=POINTS, headers=headers).status_code == status
+
+
+@pytest.mark.parametrize("path", ["/", "/simulator", "/static/icon.svg", "/missing"])
+def test_every_reply_has_a_strict_policy(client, path):
+    policy = client.get(path).headers["content-security-policy"]
+    assert "default-src 'none'" in policy
+    assert "unsafe" not in policy
+
+
+@pytest.mark.parametrize(
+    ("header", "status"),
+    [(("content-length", "30000001"), 413), (("transfer-encoding", "chunked"), 411)],
+)
+def test_a_large_body_is_refused_before_it_is_sent(address, header, status):
+    connection = http.client.HTTPConnection(urlsplit(address).netloc, timeout=10)
+    connection.putrequest("POST", "/api/calculate")
+    connection.putheader(*header)
+    connection.endheaders()
+    assert connection.getresponse().status == status
+    connection.close()
+
+
+def test_too_many_rows_are_refused_even_when_compressed(client):
+    body = upload("many.csv.gz", gzip.compress(b"1,2\n3,4\n" * 500_001, 1))
+    assert "up to 1,000,000 rows" in client.post("/api/calculate", json=body).json()["problem"]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"n": 10**9}, {"noise": 0}, {"seed": -1}, {"preset": "x"}, {"edits": {"700": [1, 2]}}],
+)
+def test_settings_past_their_limits_are_refused(client, settings):
+    reply = client.post("/api/simulate", json=settings)
+    assert reply.status_code == 422
+    assert next(iter(settings)) in reply.json()["problem"]
+
+
+def test_a_path_is_never_opened(client, tmp_path):
+    path = tmp_path / "private.csv"
+    path.write_text("1,2\n2,4\n")
+    for body in {"text": str(path)}, {"path": str(path)}, upload(str(path), b""):
+        assert set(client.post("/api/calculate", json=body).json()) & {"problem", "result"} == {
+            "problem"
+        }
+    assert client.get("/static/%2e%2e/app.py").status_code == 404
+
+
+def test_a_busy_port_gets_one_sentence(address):
+    port = str(urlsplit(address).port)
+    done = subprocess.run([*SERVE, "--port", port], capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert f"port {port}" in done.stderr
+    assert len(done.stderr.splitlines()) == 1
+
+
+def test_a_stopped_server_is_reported(browser):
+    with serving() as (address, process), browser.new_context() as context:
+        calculator, simulator = context.new_page(), context.new_page()
+        calculator.goto(address)
+        simulator.goto(f"{address}simulator")
+        settled(calculator), settled(simulator)
+        process.kill()
+        process.wait()
+        calculator.get_by_role("button", name="Calculate").click()
+        simulator.get_by_role("button", name="New sample").click()
+        for page in calculator, simulator:
+            expect(page.get_by_role("alert")).to_contain_text("server has stopped")
+
+
+def test_after_warming_up_nothing_is_left_to_load():
+    script = """
+import sys
+from bestline.web import calculator, question, server, simulator
+server.warm_up()
+before = set(sys.modules)
+for tab in ("fit", "sweep", "residuals", "sampling"):
+    simulator.scene(simulator.Settings(preset="outlier", n=500, tab=tab, theil_sen=True))
+text = "\\n".join(f"{i / 7},{i % 13}" for i in range(100_000))
+assert calculator.answer(question.Question(text=text))["result"]["picture"]["n"] == 100_000
+assert "numba" not in sys.modules
+assert not {name.partition(".")[0] for name in set(sys.modules) - before} - before
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=60)

@@ -1,0 +1,188 @@
+"""The simulator, in a real browser."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+from scipy import stats
+
+from bestline.api.presets import PRESETS
+from bestline.api.simulation import simulate
+from tests.page.actions import centres, choose, hold_next_request, press, release, slide, value
+from tests.page.launch import settled
+
+SEED = 6
+OPENING = {"slope": 1, "intercept": 2, "noise": 1.5, "n": 20, "seed": SEED}
+
+
+def expected(**changes):
+    return stats.linregress(*simulate(**OPENING | changes))
+
+
+def middle_of(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def test_noise_moves_r_squared_and_the_draws_stay(simulator):
+    assert value(simulator, "slope") == pytest.approx(expected().slope)
+    before = centres(simulator)
+    assert value(slide(simulator, "Noise", 0.05), "r_squared") > 0.99
+    assert value(slide(simulator, "Noise", 5), "r_squared") < 0.5
+    slide(slide(simulator, "True slope", -2), "Points (n)", 200)
+    assert value(simulator, "slope") == pytest.approx(expected(slope=-2, noise=5, n=200).slope)
+    after = np.array(centres(simulator))
+    assert len(after) == 200
+    assert np.corrcoef(after[:20, 0], np.array(before)[:, 0])[0, 1] == pytest.approx(1)
+
+
+def test_the_fit_tab_draws_true_squares(simulator):
+    for mark in "line.fitted", "truth", "mean", "residual":
+        expect(simulator.locator(f"#chart .{mark}")).to_be_visible()
+    script = "boxes => boxes.map(box => [box.getBBox().width, box.getBBox().height])"
+    width, height = np.array(simulator.locator(".squares path").evaluate_all(script)).T
+    x, y = simulate(**OPENING)
+    sizes = np.abs(y - expected().intercept - expected().slope * x)
+    assert width == pytest.approx(height, abs=1e-3)
+    assert width / width.max() == pytest.approx(sizes / sizes.max(), abs=1e-4)
+    simulator.get_by_label("Show squares").uncheck()
+    expect(simulator.locator(".squares")).to_have_count(0)
+
+
+def test_points_are_dragged_added_and_removed_by_pointer(simulator):
+    dots, slope = simulator.locator("circle"), value(simulator, "slope")
+    rightmost = dots.nth(int(np.argmax([x for x, _ in centres(simulator)])))
+    x, y = middle_of(rightmost)
+    simulator.mouse.move(x, y)
+    simulator.mouse.down()
+    simulator.mouse.move(x, y + 150, steps=5)
+    simulator.mouse.up()
+    assert value(simulator, "slope") < slope - 0.1
+    assert middle_of(rightmost) == pytest.approx((x, y + 150), abs=1.5)
+    simulator.mouse.click(x - 400, y + 40)
+    expect(dots).to_have_count(21)
+    simulator.mouse.dblclick(*middle_of(rightmost))
+    expect(dots).to_have_count(20)
+    assert value(press(simulator, "Undo edits"), "slope") == slope
+
+
+def test_a_finger_drags_a_point(visit):
+    page = visit("simulator", has_touch=True, viewport={"width": 380, "height": 800})
+    (x, y), rss = middle_of(page.locator("circle").first), value(page, "rss")
+    session = page.context.new_cdp_session(page)
+    for kind, rise in ("touchStart", 0), ("touchMove", 30), ("touchMove", 60), ("touchEnd", None):
+        fingers = [] if rise is None else [{"x": x, "y": y - rise}]
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    page.wait_for_url("**edits**")
+    assert value(page, "rss") > rss + 5
+    assert page.evaluate("scrollY") == 0
+
+
+def test_everything_works_by_keyboard(simulator):
+    keys, focused = simulator.keyboard, simulator.locator(":focus")
+    simulator.get_by_role("tab", name="Fit").focus()
+    keys.press("Tab")
+    before = centres(simulator)
+    for _ in range(3):
+        keys.press("ArrowUp")
+    after = centres(simulator)
+    assert after[0][1] < before[0][1] - 10
+    assert after[1:] == before[1:]
+    first = focused.get_attribute("aria-label")
+    keys.press("PageDown")
+    expect(focused).not_to_have_attribute("aria-label", first)
+    for count in (19, 18):
+        keys.press("Delete")
+        expect(simulator.locator("circle")).to_have_count(count)
+    simulator.get_by_role("button", name="Add a point").press("Enter")
+    expect(simulator.locator("circle").nth(18)).to_be_focused()
+    simulator.get_by_role("tab", name="Fit").press("ArrowRight")
+    rss = value(simulator, "manual_rss")
+    simulator.get_by_label("Manual slope").press("ArrowRight")
+    assert value(simulator, "manual_rss") < rss
+
+
+def test_the_focus_outlasts_deleting_any_point(visit):
+    page = visit("simulator?n=6")
+    page.locator("circle").first.focus()
+    for count in range(5, 0, -1):
+        page.keyboard.press("Delete")
+        expect(page.locator("circle")).to_have_count(count)
+        expect(page.locator("circle.selected")).to_be_focused()
+    expect(page.get_by_role("alert")).to_contain_text("needs at least 2")
+    expect(press(page, "Add a point").get_by_role("alert")).to_be_empty()
+
+
+def test_a_manual_line_never_beats_least_squares(simulator):
+    press(simulator, "Slope Sweep", "tab")
+    (x, y), least = simulate(**OPENING), value(simulator, "rss")
+    expect(simulator.locator("#second-chart")).to_contain_text("minimum")
+    for slope in (-1, 0.5, 0.957, 3):
+        rss = value(slide(simulator, "Manual slope", slope), "manual_rss")
+        assert rss == pytest.approx(((y - y.mean() - slope * (x - x.mean())) ** 2).sum())
+        assert rss > least
+    assert value(press(simulator, "Jump to the minimum"), "manual_rss") == least
+    simulator.get_by_label("Free the intercept").check()
+    slide(slide(simulator, "Manual intercept", 4), "Manual slope", 1)
+    assert value(simulator, "manual_rss") == pytest.approx(((y - 4 - x) ** 2).sum())
+
+
+def test_the_residuals_and_sampling_tabs(simulator):
+    x, y = simulate(**OPENING)
+    heights = np.array(centres(press(simulator, "Residuals", "tab")))[:, 1]
+    assert np.corrcoef(heights, y - expected().slope * x)[0, 1] == pytest.approx(-1)
+    expect(choose(simulator, "Preset", "Curved").locator(".flag").first).to_contain_text("curve")
+    press(choose(simulator, "Preset", "A line with noise"), "Sampling", "tab")
+    caught, _, samples, _ = simulator.locator("#caught").inner_text().split()
+    assert 0.92 < int(caught) / int(samples) < 0.98
+    expect(simulator.locator("#theory_sd")).to_have_text(f"{1.5 / np.sqrt(20 * x.var()):.3g}")
+    expect(simulator.locator(".bar")).to_have_count(25)
+    for name in "slope", "intercept", "r_squared", "rss":
+        expect(simulator.locator(f"output[name={name}]")).to_be_visible()
+
+
+def test_every_preset_is_the_librarys(simulator):
+    for preset in PRESETS.values():
+        slope = value(choose(simulator, "Preset", preset.title), "slope")
+        assert slope == pytest.approx(stats.linregress(*preset.draw(SEED)).slope)
+        assert simulator.get_by_label("Noise", exact=True).is_disabled() == bool(preset.points)
+
+
+def test_the_outlier_pulls_least_squares_and_not_theil_sen(simulator):
+    choose(simulator, "Preset", "With outlier").get_by_label("Theil–Sen line").check()
+    x, y = PRESETS["outlier"].draw(SEED)
+    without, median = value(simulator, "slope_without_outlier"), value(simulator, "theil_sen_slope")
+    assert without == pytest.approx(stats.linregress(x[1:], y[1:]).slope)
+    assert median == pytest.approx(stats.theilslopes(y, x).slope)
+    slope = value(simulator, "slope")
+    assert without - slope > 0.3
+    expect(simulator.locator("#chart .without, #chart .dotted")).to_have_count(2)
+    simulator.locator("circle").first.press("Shift+ArrowDown")
+    assert value(simulator, "slope") < slope
+    assert value(simulator, "theil_sen_slope") == median
+
+
+def test_a_link_reproduces_the_picture(simulator, visit, address):
+    opening = centres(simulator)
+    assert centres(press(simulator, "New sample")) != opening
+    slide(choose(simulator, "Preset", "Fanning out"), "Noise", 2.35)
+    simulator.locator("circle").first.press("ArrowUp")
+    press(press(simulator, "Add a point"), "Slope Sweep", "tab")
+    slide(simulator, "Manual slope", 0.25)
+    again = visit(simulator.url.removeprefix(address))
+    assert centres(again) == centres(simulator)
+    assert value(again, "manual_rss") == value(simulator, "manual_rss")
+
+
+def test_a_link_that_makes_no_sense_opens_safely(visit):
+    query = "preset=constructor&slope=NaN&noise=&n=1e9&seed=x&tab=<b>&edits=1_2*x*9999*3_1e99_2"
+    page = visit(f"simulator?{query}")
+    assert value(page, "slope") == pytest.approx(expected(n=500).slope)
+
+
+def test_a_late_reply_does_not_replace_a_newer_one(simulator):
+    held = hold_next_request(simulator)
+    for slope in ("-3", "2", "4"):
+        simulator.get_by_label("True slope").fill(slope)
+    settled(simulator)
+    release(simulator, held)
+    assert value(simulator, "slope") == pytest.approx(expected(slope=4).slope)
