@@ -1,0 +1,187 @@
+"""Many lines: groups, windows and columns."""
+
+import tempfile
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+
+import bestline
+from benchmarks.harness import BESTLINE, Figure, Job, duration, megabytes, run_command, sample
+
+ROWS = 5_000_000
+X, Y, W = pl.col("x"), pl.col("y"), pl.col("w")
+
+
+def statistics(n, x, y, cov, x_var, y_var):
+    """Finish a peer's means and variances into n, slope, intercept, R² and the slope's error."""
+    slope = cov / x_var
+    return {
+        "n": n,
+        "slope": slope,
+        "intercept": y - slope * x,
+        "r_squared": slope * cov / y_var,
+        "slope_se": ((y_var - slope * cov) / (x_var * (n - 2))) ** 0.5,
+    }
+
+
+def finished(query, *keys):
+    """Name the six parts first, so that Polars computes each only once."""
+    parts = [pl.col(name) for name in ("n", "mx", "my", "cov", "vx", "vy")]
+    return query.select(*keys, **statistics(*parts))
+
+
+def polars_groups(frame, by):
+    rows = frame.lazy().drop_nulls("y").with_columns(X.to_physical())
+    if "w" in frame.columns:
+        mx, my, xx, xy, yy = ((W * t).sum() / W.sum() for t in (X, Y, X * X, X * Y, Y * Y))
+        parts = {"mx": mx, "my": my, "cov": xy - mx * my, "vx": xx - mx * mx, "vy": yy - my * my}
+    else:
+        parts = {"mx": X.mean(), "my": Y.mean(), "cov": pl.cov(X, Y), "vx": X.var(), "vy": Y.var()}
+    query = finished(rows.group_by(by).agg(n=pl.len(), **parts), *by)
+    return lambda: query.collect(engine="streaming")
+
+
+def duckdb_groups(frame, by):
+    connection = duckdb.connect()
+    connection.from_arrow(frame.to_arrow()).create("points")
+    query = f"""
+        select {", ".join(by)}, regr_count(y, x) as n, regr_slope(y, x), regr_intercept(y, x),
+            regr_r2(y, x) as r2, sqrt(regr_syy(y, x) * (1 - r2) / regr_sxx(y, x) / (n - 2))
+        from points group by all"""
+    return lambda: connection.sql(query).to_arrow_table()
+
+
+def group_job(name, frame, by=("key",), reach=None):
+    weights = "w" if "w" in frame.columns else None
+    peers = {"Polars": polars_groups(frame, by)}
+    if reach:
+        peers["DuckDB"] = duckdb_groups(frame, by)
+    return Job(
+        name, lambda: bestline.fit_groups("x", "y", by, data=frame, weights=weights), peers, reach
+    )
+
+
+def points(rows, groups=100):
+    x, y = sample(rows)
+    return pl.DataFrame({"x": x, "y": y, "key": np.random.default_rng(1).integers(0, groups, rows)})
+
+
+def with_text_keys(frame):
+    return frame.with_columns(key=pl.format("store {}", "key"))
+
+
+def variations(frame):
+    row = pl.int_range(pl.len())
+    yield "integer x", frame.with_columns(x=row)
+    yield "dates", frame.with_columns(x=(row // 100).cast(pl.Date))
+    nanoseconds = 1_800_000_000 * 10**9 + row * 6_000_000_007
+    yield "nanosecond times", frame.with_columns(x=nanoseconds.cast(pl.Datetime("ns")))
+    yield "float32", frame.cast({"x": pl.Float32, "y": pl.Float32})
+    yield "1% missing", frame.with_columns(y=pl.when(row.hash() % 100 != 0).then(Y))
+
+
+def group_jobs():
+    for groups in (100, 100_000):
+        frame, name = points(ROWS, groups), f"5,000,000 rows in {groups:,} groups"
+        yield group_job(name, frame, reach=1.5)
+        yield group_job(f"{name}, text keys", with_text_keys(frame), reach=1)
+    frame, name = points(ROWS), "5,000,000 rows in 100 groups"
+    for variation, varied in variations(frame):
+        yield group_job(f"{name}, {variation}", varied)
+    yield group_job(f"{name}, sorted", frame.sort("key"))
+    yield group_job(f"{name}, weights", frame.with_columns(w=X + 1))
+    pairs = frame.with_columns(key=pl.col("key") // 10, kind=pl.col("key") % 10)
+    yield group_job(f"{name}, two keys", with_text_keys(pairs), ("key", "kind"))
+    yield pandas_job(f"{name}, pandas", frame.to_pandas())
+    yield pandas_job(f"{name}, pandas, text keys", with_text_keys(frame).to_pandas())
+    for rows in (5_000, 50_000):
+        yield group_job(f"{rows:,} rows in 100 groups", points(rows))
+
+
+def pandas_job(name, frame):
+    peers = {"Polars": lambda: polars_groups(pl.from_pandas(frame), ["key"])().to_pandas()}
+    return Job(name, lambda: bestline.fit_groups("x", "y", "key", data=frame), peers)
+
+
+def polars_rolling(frame, window):
+    x = X.to_physical()
+    if isinstance(window, int):
+        means = {"mx": x.rolling_mean(window), "my": Y.rolling_mean(window), "n": pl.lit(window)}
+        variances = {"vx": x.rolling_var(window), "vy": Y.rolling_var(window)}
+        cov = pl.rolling_cov(x, Y, window_size=window)
+    else:  # there is no rolling covariance over time
+        mx, my, xy = (term.rolling_mean_by("x", window) for term in (x, Y, x * Y))
+        means = {"mx": mx, "my": my, "n": Y.is_not_null().rolling_sum_by("x", window)}
+        variances = {"vx": x.rolling_var_by("x", window, ddof=0)}
+        variances["vy"], cov = Y.rolling_var_by("x", window, ddof=0), xy - mx * my
+    query = finished(frame.lazy().select(cov=cov, **means, **variances))
+    return query.collect
+
+
+def rolling(frame, window):
+    return lambda: bestline.fit_rolling("x", "y", window, data=frame)
+
+
+def window_job(name, frame, window=250, reach=None):
+    return Job(name, rolling(frame, window), {"Polars": polars_rolling(frame, window)}, reach)
+
+
+def window_jobs():
+    frame, name = points(ROWS), "5,000,000 windows of"
+    yield window_job(f"{name} 250 rows", frame, reach=2)
+    short = {"itself, at 250 rows": rolling(frame, 250)}
+    yield Job(f"{name} 25,000 rows", rolling(frame, 25_000), short, 0.8)
+    for variation, varied in variations(frame):
+        yield window_job(f"{name} 250 rows, {variation}", varied)
+        if variation == "nanosecond times":
+            yield window_job(f"{name} 1 hour", varied, "1h")
+    yield window_job(f"{name} 250 rows, on a line", frame.with_columns(y=2 * X + 1))
+    for rows in (5_000, 50_000):
+        yield window_job(f"{rows:,} windows of 250 rows", points(rows))
+
+
+def column_job(name, ys, reach=None):
+    x = np.arange(float(len(ys)))
+    peers = {"`numpy.polyfit`": lambda: np.polyfit(x, ys, 1, cov=True)}
+    return Job(name, lambda: bestline.fit_columns(x, ys), peers, reach)
+
+
+def column_jobs():
+    ys, name = np.random.default_rng(2).normal(size=(100, 100_000)), "100,000 series of 100 points"
+    yield column_job(name, ys, 3)
+    yield column_job(f"{name}, column order", np.asfortranarray(ys), 3)
+    yield column_job(f"{name}, float32", ys.astype(np.float32))
+    yield column_job(f"{name}, pandas", pd.DataFrame(ys))
+    yield column_job("10 series of 1,000,000 points", ys.reshape(-1, 10))
+    yield column_job("50 series of 100 points", ys[:, :50].copy())
+
+
+def grouped_file():
+    """The larger file is the smaller one ten times over, and takes 2 GB of temporary space."""
+    block = with_text_keys(points(1_000_000, 1_000)).write_csv(
+        include_header=False, float_precision=3
+    )
+    runs = []
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "points.csv"
+        path.write_text("x,y,key\n")
+        for more_blocks in (10, 90):
+            with path.open("a") as file:
+                file.writelines([block] * more_blocks)
+            tries = [run_command(*BESTLINE, "groups", path, "--by", "key") for _ in range(2)]
+            runs.append(min(tries, key=lambda run: run.seconds))
+    small, large = runs
+    times = f"{duration(small.seconds)}, then {duration(large.seconds)}"
+    memory = f"{megabytes(small.peak_bytes)}, then {megabytes(large.peak_bytes)}"
+    is_met = large.seconds < 11 * small.seconds and large.peak_bytes < 1.25 * small.peak_bytes
+    return Figure("A grouped file of 10, then 100, million rows", f"{times}; {memory}", is_met)
+
+
+def jobs():
+    yield from group_jobs()
+    yield from window_jobs()
+    yield from column_jobs()
+    yield grouped_file()

@@ -1,0 +1,122 @@
+"""Add a row to a cell. The six sums lie side by side in lanes, so one product makes every term.
+
+Cells come as one flat array, and `at` is where one starts.
+"""
+
+from typing import Any, TypeAlias
+
+from bestline.core.error_free import two_sum
+from bestline.core.kernels.compiling import FLOAT, FLOATS, inner, kernel
+from bestline.core.kernels.double_double import Wide, plus, tidied, wide
+from bestline.core.kernels.lanes import load, shuffle, store, triple
+from bestline.core.many.cells import COUNT, HIGHS, LOWS, PIVOT, PIVOT_WEIGHT
+from bestline.core.sums import Array
+
+# x, y, their low parts, and the weights. The last three are empty where there are none.
+Rows: TypeAlias = tuple[Array, Array, Array, Array, Array]
+ROWS = (FLOATS,) * 5
+Point: TypeAlias = tuple[float, float, float, float]
+
+# Between these and their inverses, no term of a sum overflows or loses its low part.
+LARGEST, HEAVIEST = 2.0**300, 2.0**200
+TIDY_EVERY = 32
+# Sums about a pivot of little weight would cancel, so a row this much heavier takes its place.
+_HEAVIER = 1024.0
+
+# From lanes that start 1, x, y, the factors of 1, x, y, x², xy and y².
+_left, _right = shuffle(0, 1, 2, 1, 1, 2, 0, 0), shuffle(0, 0, 0, 1, 2, 2, 0, 0)
+_first = shuffle(0, 0, 0, 0, 0, 0, 0, 0)
+
+
+@inner
+def _factors(a: Wide) -> tuple[Wide, Wide]:
+    return Wide(_left(a.high), _left(a.low)), Wide(_right(a.high), _right(a.low))
+
+
+@inner
+def _offset(one: float, point: Point, pivot: Point, has_lows: bool) -> Wide:
+    """Return `one` and then point − pivot, exactly."""
+    high, low = two_sum(triple(one, point[0], point[1]), -triple(0.0, pivot[0], pivot[1]))
+    if has_lows:
+        return tidied(Wide(high, low + triple(0.0, point[2] - pivot[2], point[3] - pivot[3])))
+    return Wide(high, low)
+
+
+@inner
+def terms(point: Point, weight: float, pivot: Point, has_lows: bool, weighted: bool) -> Any:
+    left, right = _factors(_offset(1.0, point, pivot, has_lows))
+    product: Any = left * right  # type: ignore[operator]
+    return product * wide(weight) if weighted else product
+
+
+@inner
+def row_at(rows: Rows, i: Any) -> tuple[Point, float]:
+    x, y, x_low, y_low, w = rows
+    point = (x[i], y[i], x_low[i], y_low[i]) if len(x_low) else (x[i], y[i], 0.0, 0.0)
+    return point, w[i] if len(w) else 1.0
+
+
+@inner
+def sums_at(cells: Array, at: int) -> Wide:
+    return Wide(load(cells, at + HIGHS, 1), load(cells, at + LOWS, 1))
+
+
+@inner
+def put_sums(cells: Array, at: int, sums: Wide) -> None:
+    store(cells, at + HIGHS, sums.high)
+    store(cells, at + LOWS, sums.low)
+
+
+@inner
+def pivot_at(cells: Array, at: int) -> Point:
+    return cells[at + PIVOT], cells[at + PIVOT + 1], cells[at + PIVOT + 2], cells[at + PIVOT + 3]
+
+
+@inner
+def put_pivot(cells: Array, at: int, pivot: Point) -> None:
+    for k in range(4):
+        cells[at + PIVOT + k] = pivot[k]
+
+
+@inner
+def sums_about(cells: Array, at: int, pivot: Point) -> Any:
+    """Return Σw(a + da)(b + db) for each pair of factors, where d is the step between pivots."""
+    sums: Any = tidied(sums_at(cells, at))
+    a, b = _factors(sums)
+    da, db = _factors(_offset(0.0, pivot_at(cells, at), pivot, True))
+    weight: Any = Wide(_first(sums.high), _first(sums.low))
+    return sums + da * b + db * (a + da * weight)  # type: ignore[operator]
+
+
+@inner
+def offer_pivot(cells: Array, at: int, point: Point, weight: float) -> None:
+    if weight > _HEAVIER * cells[at + PIVOT_WEIGHT]:
+        if cells[at + COUNT]:
+            put_sums(cells, at, sums_about(cells, at, point))
+        put_pivot(cells, at, point)
+        cells[at + PIVOT_WEIGHT] = weight
+
+
+@inner
+def add_row(
+    cells: Array, at: int, point: Point, weight: float, has_lows: bool, weighted: bool
+) -> None:
+    offer_pivot(cells, at, point, weight)
+    sums = plus(sums_at(cells, at), terms(point, weight, pivot_at(cells, at), has_lows, weighted))
+    count = cells[at + COUNT] + 1
+    cells[at + COUNT] = count
+    put_sums(cells, at, sums if int(count) & (TIDY_EVERY - 1) else tidied(sums))
+
+
+@inner
+def is_in_range(value: float, largest: float) -> bool:
+    return (abs(value) < largest) & ((abs(value) > 1 / largest) | (value == 0))
+
+
+@kernel(FLOATS, FLOAT)
+def all_in_range(values: Array, largest: float) -> bool:
+    """A NaN is a gap, and so is allowed."""
+    inside = True
+    for i in range(len(values)):
+        inside &= is_in_range(values[i], largest) | (values[i] != values[i])
+    return inside

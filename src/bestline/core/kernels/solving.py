@@ -1,0 +1,144 @@
+"""From cells to statistics, eight lines at a time, by the formulas that `fit` uses."""
+
+import math
+from typing import Any
+
+from numba.core import types
+
+from bestline.core import formulas
+from bestline.core.formulas import Moments, Spread
+from bestline.core.kernels.compiling import FLOAT, FLOATS, INTEGER, inner, kernel
+from bestline.core.kernels.double_double import Wide, nearest, over, tidied, wide, zeroed
+from bestline.core.kernels.lanes import Lanes, borrowed, filled, load, sqrt, store, where
+from bestline.core.many.cells import CELL, COUNT, ERROR_PER_ROW, HIGHS, LOWS, PIVOT, WIDTH
+from bestline.core.many.lines import BRIEF, CLOSE, MARGIN, UNSOLVED
+from bestline.core.sums import Array, shifted
+
+# `Form.settings`, the arrays of `Lines`, and the first line to write.
+RESULTS = (FLOATS, INTEGER[::1], types.int8[::1], FLOAT[:, ::1], INTEGER)
+_LARGEST = 2.0**440  # the formulas multiply two spreads
+_BRIEF_COUNT = len(BRIEF)
+
+for _formula in ("about_origin", "spread", "slope", "height", "r_squared", "unexplained"):
+    inner(getattr(formulas, _formula))
+inner(shifted)
+
+
+@inner
+def _read(cells: Array, high: int, low: int) -> Any:
+    return tidied(Wide(load(cells, high, CELL), load(cells, low, CELL)))
+
+
+@inner
+def _moments(cells: Array, at: int) -> Moments:
+    high, low = at + HIGHS, at + LOWS
+    return Moments(
+        _read(cells, high, low),
+        _read(cells, high + 1, low + 1),
+        _read(cells, high + 2, low + 2),
+        _read(cells, high + 3, low + 3),
+        _read(cells, high + 4, low + 4),
+        _read(cells, high + 5, low + 5),
+    )
+
+
+@inner
+def _judged(value: Wide, error: Lanes, is_whole: Any) -> tuple[Any, Any]:
+    """Return the value, as 0 if its error could be all of it, and whether it is short of digits."""
+    size = abs(value.high)
+    return zeroed(value, size < error), (size < MARGIN * error) & ~(is_whole & (size == 0.0))
+
+
+@inner
+def _is_sound(spread: Lanes, squares: Lanes, size: Lanes, error: Lanes) -> Any:
+    """Say whether Sxx or Syy is in range with all its digits, or is 0 because nothing varies."""
+    in_range = (size < _LARGEST) & (size > 1 / _LARGEST)
+    return (in_range & (spread > MARGIN * error * size)) | ((squares == 0.0) & (size == 0.0))
+
+
+@inner
+def _line(cells: Array, at: int, n: Lanes, through_origin: bool) -> Any:
+    """Return the spread, intercept and unexplained part, Σw, Σwx, and the doubt about them."""
+    m: Any = _moments(cells, at)
+    x, y = _read(cells, at + PIVOT, at + PIVOT + 2), _read(cells, at + PIVOT + 1, at + PIVOT + 3)
+    w, xx, yy = m.w.high, m.xx.high, m.yy.high
+    # Sums of squares with no low part come from small whole numbers, where a 0 is a true 0.
+    is_whole = (m.xx.low == 0.0) & (m.yy.low == 0.0)
+    if through_origin:
+        xx, yy = xx + w * x.high * x.high, yy + w * y.high * y.high
+        m = formulas.about_origin(shifted(m, x, y, wide(1.0)))
+        is_whole = is_whole & (m.xx.low == 0.0) & (m.yy.low == 0.0)
+        x = y = wide(0.0)
+
+    # Rounding is in proportion to the sums of squares before anything is taken from them.
+    error, x_size, y_size = (n + 4.0) * ERROR_PER_ROW, w * xx, w * yy
+    x_norm, y_norm = sqrt(x_size), sqrt(y_size)
+    s = formulas.spread(m)
+    is_sound = _is_sound(s.xx.high, xx, x_size, error) & _is_sound(s.yy.high, yy, y_size, error)
+    rest_error = 2.0 * error * (x_size * s.yy.high + y_size * s.xx.high)
+    rest, tight = _judged(formulas.unexplained(s), rest_error, is_whole)
+    xy, level = _judged(s.xy, error * x_norm * y_norm, is_whole)
+    s = Spread(s.xx, xy, s.yy)
+
+    above, below = formulas.height(m, s, wide(0.0) - x)
+    reach = x_norm * (w * abs(y.high) + 2.0 * y_norm) + y_norm * w * abs(x.high)
+    above, near_zero = _judged(above + y * below, error * x_norm * reach, is_whole)
+    is_close = level | (tight & (n > 2.0 - through_origin))
+    doubt = where(is_close if through_origin else is_close | near_zero, CLOSE, 0)
+    return s, over(above, below), rest, w, nearest(x * m.w + m.x), where(is_sound, doubt, UNSOLVED)
+
+
+@inner
+def solve_into(
+    cells: Array,
+    count: int,
+    settings: Array,
+    counts: Array,
+    doubts: Array,
+    statistics: Array,
+    first: int,
+) -> None:
+    """Solve `count` cells. Every array must have room for that rounded up to whole lanes."""
+    (cells,) = borrowed((cells,))
+    through_origin, known_sigma, least = settings[0] > 0, settings[1] > 0, settings[2]
+    slope_unit: Any = Wide(filled(settings[3]), filled(settings[4]))
+    y_unit: Any = Wide(filled(settings[5]), filled(settings[6]))
+    x_unit, root_weight, step = settings[7], settings[8], statistics.shape[1]
+    for k in range(0, count, WIDTH):
+        n, at = load(cells, k * CELL + COUNT, CELL), first + k
+        s, intercept, rest, w, wx, doubt = _line(cells, k * CELL, n, through_origin)
+        has_points = n > least - 1
+        one = where(has_points & (s.xx.high > 0.0), 1.0, math.nan)
+        df = n - (2.0 - through_origin)
+        unit_sd = sqrt(where(df > 0.0, rest.high / (df * w * s.xx.high), math.nan))
+        sd = one * unit_sd * y_unit.high * root_weight
+        slope = one * nearest(over(*formulas.slope(s)) * slope_unit)
+        slope_se = (one if known_sigma else sd) * sqrt(w / s.xx.high) / (x_unit * root_weight)
+        r_squared = nearest(over(*formulas.r_squared(s)))
+        is_perfect = (r_squared > 1.0) | ((rest.high == 0.0) & (s.yy.high > 0.0))
+
+        store(counts, at, n)
+        store(doubts, at, where(has_points | ~(w == w), doubt, 0))
+        store(statistics, at, slope)
+        store(statistics, at + step, one * nearest(intercept * y_unit))
+        store(statistics, at + 2 * step, one * where(is_perfect, 1.0, r_squared))
+        store(statistics, at + 3 * step, slope_se)
+        if len(statistics) > _BRIEF_COUNT:
+            root_mean_square = x_unit * sqrt(s.xx.high + wx * wx) / w
+            intercept_se = slope_se * (filled(math.nan) if through_origin else root_mean_square)
+            store(statistics, at + 4 * step, intercept_se)
+            store(statistics, at + 5 * step, sd)
+            store(statistics, at + 6 * step, slope / slope_se)
+
+
+@kernel(FLOAT[::1], INTEGER, *RESULTS)
+def solve_cells(
+    cells: Array,
+    count: int,
+    settings: Array,
+    counts: Array,
+    doubts: Array,
+    statistics: Array,
+    first: int,
+) -> None:
+    solve_into(cells, count, settings, counts, doubts, statistics, first)

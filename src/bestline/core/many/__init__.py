@@ -1,0 +1,1 @@
+"""Many lines at once: one for each group, column or window."""

@@ -1,0 +1,100 @@
+"""One pass over a grouped source: the keys that it holds, and the sums of each."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bestline.core import threads
+from bestline.core.many.groups import GroupSums, exact_sums, merged_sums, quick_sums
+from bestline.core.points import Points
+from bestline.core.sums import Array
+from bestline.data.batch import Batch
+from bestline.data.cleaning import Seen, all_seen, cut, may_compile, seen_in, unchecked_points
+from bestline.data.keys import Keys, key_from, number, rows_of, stacked
+from bestline.data.sources import Source
+
+# Short runs stay in the cache, but each run's groups have to be merged. A sample says how many.
+_SHORT_RUN, _LONG_RUN, _SAMPLE = 1 << 19, 1 << 22, 1 << 12
+_WORTH_A_THREAD = 100_000
+# Past this many groups, summing each exactly would take longer than loading Numba.
+_MOST_EXACT_GROUPS = 3_000
+
+
+class Tally(NamedTuple):
+    """Groups in order of first appearance."""
+
+    keys: Keys
+    sums: GroupSums
+    seen: Seen
+    x_name: str
+
+
+def tally(source: Source, missing: str, only: Keys | None = None) -> Tally | None:
+    """Return None if there are no rows. With `only`, sum just those groups, and exactly."""
+    return merged(_parts(source, missing, only))
+
+
+def _parts(source: Source, missing: str, only: Keys | None) -> Iterator[Tally]:
+    rows = 0
+    for batch in source.batches():
+        rows += batch.size
+        given = zip(batch.keys, source.key_names, strict=True)
+        keys = tuple(key_from(values, name, batch.size) for values, name in given)
+        yield from _runs(batch, keys, missing, only, may_compile(source, rows))
+
+
+def _runs(batch: Batch, keys: Keys, missing: str, only: Keys | None, compiled: bool) -> list[Tally]:
+    def tally_run(run: slice) -> Tally:
+        if only is None:
+            return _tally_all(cut(batch, run), rows_of(keys, run), missing, compiled)
+        return _tally_only(cut(batch, run), rows_of(keys, run), only, compiled)
+
+    if batch.size < _WORTH_A_THREAD:
+        return [tally_run(slice(0, batch.size))]
+    has_few = len(number(rows_of(keys, slice(_SAMPLE)), compiled)[1]) < _SAMPLE // 2
+    most = _SHORT_RUN if has_few else _LONG_RUN
+    return threads.over_slices(tally_run, batch.size, most, _WORTH_A_THREAD)
+
+
+def _tally_all(batch: Batch, keys: Keys, missing: str, compiled: bool) -> Tally:
+    codes, firsts = number(keys, compiled)
+    sums, count = None, len(firsts)
+    if compiled or count > _MOST_EXACT_GROUPS:
+        sums = quick_sums(*_coded(unchecked_points(batch), codes), count)
+    if sums is None or not sums.n:  # rows that are all blank say nothing of the units
+        sums = exact_sums(*_coded(batch.points(), codes), count)
+    return Tally(rows_of(keys, firsts), sums, seen_in(batch, sums.n, missing), batch.names.x)
+
+
+def _coded(points: Points, codes: Array) -> tuple[Points, Array]:
+    return points, codes if points.kept is None else codes[points.kept]
+
+
+def _tally_only(batch: Batch, keys: Keys, only: Keys, compiled: bool) -> Tally:
+    count = len(only[0])
+    codes = number(stacked([only, keys]), compiled)[0][count:]
+    rows = np.flatnonzero(codes < count)
+    sums = exact_sums(*_coded(batch.take(rows).points(), codes[rows]), count)
+    return Tally(only, sums, Seen(), batch.names.x)
+
+
+def merged(parts: Iterable[Tally | None]) -> Tally | None:
+    """Merge as the parts arrive, so that memory is set by the groups and time by the parts."""
+    waiting: list[Tally] = []
+    fresh = 0
+    for part in filter(None, parts):
+        if waiting and fresh >= 2 * waiting[0].sums.count:
+            waiting, fresh = [_merged(waiting)], 0
+        fresh += part.sums.count if waiting else 0
+        waiting.append(part)
+    return _merged(waiting) if waiting else None
+
+
+def _merged(parts: Sequence[Tally]) -> Tally:
+    if len(parts) == 1:
+        return parts[0]
+    x_name, keys = parts[0].x_name, stacked([part.keys for part in parts])
+    codes, firsts = number(keys, any(part.sums.cells is not None for part in parts))
+    sums = merged_sums([part.sums for part in parts], codes, len(firsts))
+    return Tally(rows_of(keys, firsts), sums, all_seen([p.seen for p in parts], x_name), x_name)

@@ -1,0 +1,109 @@
+"""Dask, on two worker processes that talk over loopback."""
+
+import os
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import bestline
+from bestline import DataError
+from bestline.api.cluster import take_in_partitions
+from bestline.api.columns import fit_columns
+from bestline.api.groups import fit_groups
+from bestline.api.rolling import fit_rolling
+from bestline.api.summary import Summary
+from tests.many.helpers import assert_is_fit, noisy
+
+dd = pytest.importorskip("dask.dataframe")
+distributed = pytest.importorskip("distributed")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def client():
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1"}
+    with (
+        distributed.LocalCluster(dashboard_address="127.0.0.1:0", **options) as cluster,
+        distributed.Client(cluster) as connected,
+    ):
+        yield connected
+
+
+def sales(n):
+    x, y = noisy(n)
+    y[::50] = np.nan
+    when = np.datetime64("2026-01-01", "ns") + (x * 1e15).astype("m8[ns]")
+    store = [[None, "north", "south", "line"][k % 7 % 4] for k in range(n)]
+    y = np.where(np.arange(n) % 7 == 3, 5, y)
+    return pd.DataFrame({"note": "", "when": when, "x": x + 1e12, "y": y, "w": x, "store": store})
+
+
+def take_in(x, y, data=None, weights=None, per=None, missing="drop"):
+    return take_in_partitions(x, y, data, weights, None, per, missing, False)
+
+
+def test_the_sums_are_those_of_the_whole():
+    frame = sales(1_000)
+    spread = dd.from_pandas(frame, npartitions=11)
+    sums, origin = take_in(2, "Y", spread, "w", per="week")
+    line = bestline.Fit(bestline.stats.model.model_of(sums), origin)
+    whole = bestline.fit("when", "y", data=frame, weights="w", per="week")
+    assert line.equation == whole.equation
+    assert (line.slope, line.slope_se, line.dropped) == (whole.slope, whole.slope_se, whole.dropped)
+    assert line.dropped_at[0] == "position 0 of partition 0"
+    with pytest.raises(DataError, match="only sums come back"):
+        line.points()
+
+
+def test_series_are_summed_on_the_workers(client):
+    frame, here = sales(200), os.getpid()
+
+    class Stays(float):
+        def __reduce__(self):
+            raise AssertionError("a row left its worker")
+
+    def pinned(part):
+        assert os.getpid() != here
+        return pd.Series([Stays(value) for value in part], part.index, object)
+
+    spread = dd.from_pandas(frame, npartitions=1)
+    sums, _ = take_in(spread["x"].map_partitions(pinned, meta=("x", object)), spread["y"])
+    assert sums.n == frame["y"].count()
+    assert len(client.nthreads()) == 2
+
+
+@pytest.mark.parametrize("n", [300, 9_000])
+def test_groups(n):
+    frame = sales(n)
+    spread = dd.from_pandas(frame, chunksize=n * 4 // 9)
+    table = fit_groups("x", "y", "store", data=spread, weights="w")
+    assert isinstance(table, pd.DataFrame)
+    rows = pl.DataFrame(table).rows(named=True)
+    assert [row["store"] for row in rows] == [None, "north", "south", "line"]
+    for row in rows:
+        group = frame[frame["store"].fillna("") == (row["store"] or "")]
+        assert_is_fit(row, group["x"], group["y"], weights=group["w"])
+
+
+def test_empty_partitions_and_series_as_keys():
+    spread = dd.from_pandas(sales(100).reset_index(), npartitions=5)
+    late = spread[spread["index"] >= 60]
+    assert fit_groups(late["x"], late["w"], [late["store"]])["n"].sum() == 40
+
+
+def test_refusals():
+    frame = sales(100)
+    spread = dd.from_pandas(frame.assign(w=frame["w"].where(frame.index != 53, -1)), npartitions=2)
+    for call, cause in [
+        (lambda: take_in("x", "y", spread, "w"), "negative at position 3 of partition 1"),
+        (lambda: take_in("x", "y", spread, missing="error"), "missing at position 0"),
+        (lambda: take_in("x", "sales", spread), "no column 'sales'"),
+        (lambda: take_in(spread["x"], frame["y"]), "some are not"),
+        (lambda: take_in(spread["x"], spread["y"].repartition(npartitions=1)), "differently"),
+        (lambda: fit_rolling("x", "y", 3, data=spread), "compute"),
+        (lambda: fit_columns("x", ["y"], data=spread), "compute"),
+        (lambda: Summary().update(spread["x"], spread["y"]), "compute"),
+    ]:
+        with pytest.raises(DataError, match=cause):
+            call()

@@ -1,0 +1,83 @@
+import io
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+
+from bestline import cli
+
+SALES = "store,date,sales\n" + "".join(
+    f"{store},2026-01-0{day},{base + slope * day}\n"
+    for day in (1, 2, 3)
+    for store, base, slope in (("007", 5, 2), ("", 9, -1))
+)
+
+
+@pytest.fixture(autouse=True)
+def listed(monkeypatch):
+    monkeypatch.setattr(cli, "_COMMANDS", ("groups", "rolling"))
+
+
+def table_in(result):
+    return pl.read_csv(io.StringIO(result.stdout), infer_schema=False)
+
+
+def test_groups(run, csv):
+    result = run("groups", csv(SALES + "solo,2026-01-01,\n"), "--by", "store", "--per", "week")
+    assert table_in(result).select("store", "n", "slope").rows() == [
+        ("007", "3", "14.0"),
+        (None, "3", "-7.0"),
+        ("solo", "0", None),
+    ]
+    assert "6 rows used" in result.stderr
+    assert "line 8" in result.stderr
+
+
+def test_keys_stay_text_in_a_spreadsheet(run, csv):
+    path = csv("k,x,y\n" + "".join(f"{key},1,2\n" for key in ("=1+1", "+a", "-b", "@c", "-5")))
+    keys = table_in(run("groups", path, "--by", "k"))["k"].to_list()
+    assert keys == ["'=1+1", "'+a", "'-b", "'@c", "-5"]
+
+
+def test_rolling_to_a_file(run, csv, tmp_path):
+    path, out = csv("day,y\n2026-01-01,1\n2026-01-02,3\n,4\n2026-01-09,9\n"), tmp_path / "a.parquet"
+    result = run("rolling", path, "--window", "2d", "-o", out)
+    assert (result.exit_code, result.stdout) == (0, "")
+    assert "3 rows used" in result.stderr
+    assert pl.read_parquet(out).select(pl.col("day").dt.day(), "n", "slope").rows() == [
+        *[(1, 1, None), (2, 2, 2), (None, 0, None), (9, 1, None)]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("flags", "status"),
+    [
+        ("groups", 2),
+        ("groups --by store --weights sales --sigma sales", 2),
+        ("groups --by store -o data.csv", 2),
+        ("groups --by town", 1),
+        ("rolling --window 3months", 2),
+        ("rolling --window 2 --min-points 3", 2),
+        ("rolling --window 2d -x sales -y sales", 1),
+    ],
+)
+def test_bad_usage_and_bad_data(run, csv, monkeypatch, flags, status):
+    path = csv(SALES)
+    monkeypatch.chdir(path.parent)
+    result = run(*flags.split(), path)
+    assert (result.exit_code, result.stdout, path.read_text()) == (status, "", SALES)
+
+
+@pytest.mark.parametrize("flags", ["groups --by store", "rolling --window 3 -x date -y sales"])
+def test_a_small_pipe_does_not_load_numba(flags):
+    name, *rest = flags.split()
+    script = f"""
+import sys
+from bestline.cli.{name} import command
+command.main(["-", *{rest}], standalone_mode=False)
+assert "numba" not in sys.modules"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], input=SALES, capture_output=True, text=True, check=True
+    )
+    assert "slope_se" in done.stdout
