@@ -74,6 +74,11 @@ def test_settings_past_their_limits_are_refused(client, settings):
     assert next(iter(settings)) in reply.json()["problem"]
 
 
+def test_points_too_close_to_tell_apart_have_no_line(client):
+    settings = {"n": 3, "tab": "sweep", "edits": {0: [1e-300, 1], 1: [0, 2], 2: [0, 3]}}
+    assert "different x" in client.post("/api/simulate", json=settings).json()["problem"]
+
+
 def test_a_path_is_never_opened(client, tmp_path):
     path = tmp_path / "private.csv"
     path.write_text("1,2\n2,4\n")

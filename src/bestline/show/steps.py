@@ -14,6 +14,8 @@ from bestline.show.steps_tables import Column, Rows, Table
 from bestline.show.steps_writing import Step, Steps
 from bestline.stats.model import Model
 
+__all__ = ["Steps", "steps_of"]
+
 _Draft: TypeAlias = tuple[str, Sequence[str | Working | Table]]
 
 _FAR = 10_000  # standard deviations from zero, past which the shortcut from means needs a shift

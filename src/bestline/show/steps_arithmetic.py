@@ -35,7 +35,8 @@ def place_for(size: Exact, digits: int = 6) -> Place:
     """Return the place that gives a number of this size so many digits, and its whole part."""
     size = abs(Fraction(size)) or Fraction(1)
     exponent = math.floor(math.log10(size.numerator) - math.log10(size.denominator)) + 1 - digits
-    return Place(Fraction(10) ** (min(exponent, 0) if size < 10**15 else exponent))
+    keeps_whole_part = size < (10**15 if size.denominator == 1 else 10**9)
+    return Place(Fraction(10) ** (min(exponent, 0) if keeps_whole_part else exponent))
 
 
 class Term:

@@ -134,7 +134,8 @@ def _set(text: str) -> str:
 
 def _token(token: str) -> str:
     if token in _BARRED:
-        return f'<mover accent="true"><mi>{_BARRED[token]}</mi><mo>¯</mo></mover>'
+        # As an accent, the bar lands on the letter where no font for mathematics is set.
+        return f"<mover><mi>{_BARRED[token]}</mi><mtext>–</mtext></mover>"
     if token[-1].isdigit():
         number, _, exponent = token.replace("-", "−").replace("+", "").partition("e")
         power = exponent and f"<mo>×</mo><msup><mn>10</mn><mn>{exponent}</mn></msup>"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bestline.api.fit import Fit
+from bestline import Fit
 from bestline.api.plain import plain
 from bestline.core.sums import Array
 from bestline.errors import DataError

@@ -4,7 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
-from bestline.api.fit import Fit, fit
+from bestline import Fit, fit
 from bestline.errors import DataError
 from bestline.reading import ColumnInfo, Table, read_content
 from bestline.reading.names import fold

@@ -5,11 +5,9 @@ import re
 from typing import Annotated, Any, Literal, cast
 
 import numpy as np
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
-from bestline.api.fit import Fit, fit
-from bestline.api.line import Line
-from bestline.api.other_lines import theil_sen
+from bestline import Fit, Line, fit, theil_sen
 from bestline.api.presets import PRESETS, Preset
 from bestline.api.simulation import sample_slopes
 from bestline.core.sums import Array
@@ -25,7 +23,7 @@ _POSITION = re.compile(r" at position \d+")  # which means nothing without a lis
 
 # A drawn point's id is its position in the sample, and added points follow the largest sample.
 Id = Annotated[int, Field(ge=0, lt=MOST_POINTS + MOST_ADDED)]
-Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
+Coordinate = Annotated[float, Field(ge=-1e6, le=1e6), AfterValidator(lambda v: round(v, 3))]
 Point = tuple[Coordinate, Coordinate]
 
 

@@ -5,7 +5,7 @@ import re
 from fractions import Fraction
 from typing import Any
 
-from bestline.api.fit import Fit
+from bestline import Fit
 from bestline.errors import DataError
 from bestline.show.numbers import figure, printable, share
 

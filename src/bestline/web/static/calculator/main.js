@@ -61,7 +61,7 @@ function showResult(result) {
   const [drawn, all] = [picture.x.length, picture.n].map((n) => n.toLocaleString("en"));
   const sample = `All ${all} points are fitted. ${drawn} are drawn: the extremes and a random sample.`;
   const texts = {
-    equation: result.equation.replaceAll(" - ", " − ").replace("= -", "= −"),
+    equation: result.equation.replace(/ - (?=[\d.e+-]+$)/, " − ").replace(/= -(?=\d)/, "= −"),
     "slope-unit": per ? `, per ${per}` : "",
     "intercept-unit": picture.is_date ? ", at 1970-01-01" : "",
     "was-read": result.reading,
