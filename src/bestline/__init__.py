@@ -11,12 +11,18 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from bestline.api.calibration import Calibration as Calibration
     from bestline.api.calibration import calibrate as calibrate
-    from bestline.api.fit import Fit as Fit
+    from bestline.api.columns import fit_columns as fit_columns
+    from bestline.api.comparing import compare_slopes as compare_slopes
+    from bestline.api.errors_in_both import deming as deming
+    from bestline.api.errors_in_both import york as york
     from bestline.api.fit import fit as fit
+    from bestline.api.fitted import Fit as Fit
+    from bestline.api.groups import fit_groups as fit_groups
     from bestline.api.line import Line as Line
-    from bestline.api.other_lines import deming as deming
-    from bestline.api.other_lines import theil_sen as theil_sen
-    from bestline.api.other_lines import york as york
+    from bestline.api.rolling import fit_rolling as fit_rolling
+    from bestline.api.simulation import simulate as simulate
+    from bestline.api.summary import Summary as Summary
+    from bestline.api.theil_sen import theil_sen as theil_sen
     from bestline.errors import DataError as DataError
     from bestline.reading import read as read
     from bestline.stats.records import Check as Check
@@ -30,9 +36,17 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that the command starts quickly and `--help` at once.
 _HOMES = {
     "api.calibration": ("Calibration", "calibrate"),
-    "api.fit": ("Fit", "fit"),
+    "api.columns": ("fit_columns",),
+    "api.comparing": ("compare_slopes",),
+    "api.groups": ("fit_groups",),
+    "api.rolling": ("fit_rolling",),
+    "api.summary": ("Summary",),
+    "api.fit": ("fit",),
+    "api.fitted": ("Fit",),
     "api.line": ("Line",),
-    "api.other_lines": ("deming", "theil_sen", "york"),
+    "api.errors_in_both": ("deming", "york"),
+    "api.theil_sen": ("theil_sen",),
+    "api.simulation": ("simulate",),
     "errors": ("DataError",),
     "reading": ("read",),
     "stats.records": ("Check", "Estimate", "Interval", "Limits", "Significance"),

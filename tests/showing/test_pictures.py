@@ -44,7 +44,7 @@ def test_error_bars_are_the_sigmas(ax):
 
 def test_many_points_become_a_density(ax):
     bestline.fit(*hard_inputs(30_000)["plain"]).plot(ax)
-    assert ax.images[0].get_array().sum() == 30_000
+    assert ax.images[0].get_array().sum() + len(ax.collections[0].get_offsets()) == 30_000
 
 
 @pytest.mark.parametrize("name", ["int64 near 2^62", "size 1e200", "size 1e-170", "rounding alone"])

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from bestline.api.fit import Fit, fit, fit_source
+from bestline.api.fit import fit, fit_source
+from bestline.api.fitted import Fit
 from bestline.api.plain import plain
 from bestline.core.points import Scaled
 from bestline.core.sums import Array
@@ -122,8 +123,9 @@ def _unknown(line: Fit, level: float, name: str, given: Any, new_point: dict[str
 def _back_calculated(line: Fit, amounts: Array) -> tuple[Array, Array]:
     """Return each standard's x as read off the line, and its error in percent."""
     residuals = np.asarray(line.points()["residual"])
-    miss = residuals / line.slope if line.slope else np.full(line.n, math.nan)
-    return amounts + miss, 100 * miss / np.where(amounts == 0, math.nan, amounts)
+    with np.errstate(all="ignore"):
+        miss = residuals / (line.slope or math.nan)
+        return amounts + miss, 100 * miss / np.where(amounts == 0, math.nan, amounts)
 
 
 def _trials(amounts: Array, readings: Array, through_origin: bool) -> tuple[Trial, ...]:

@@ -12,7 +12,7 @@ import click
 import bestline
 from bestline.errors import DataError
 
-_COMMANDS = ("fit", "calibrate")
+_COMMANDS = ("fit", "calibrate", "groups", "rolling", "serve")
 _INTERRUPTED = 130
 
 
@@ -56,6 +56,8 @@ def commands() -> None:
 def main() -> None:
     # Collecting during imports, and tearing modules down at exit, would be a fifth of a short run.
     gc.set_threshold(200_000)
+    # No product here is large enough for the linear algebra threads, which spin as they start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

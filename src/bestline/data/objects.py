@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from bestline.axis import SECONDS, Kind
-from bestline.core.rational import Exact
+from bestline.core.rational import Exact, rounded
 from bestline.data.column import WHOLE_IN_A_DOUBLE, Column
 from bestline.errors import DataError
 
@@ -29,7 +29,6 @@ _EPOCH = dt.datetime(1970, 1, 1)
 _ZONED_EPOCH = _EPOCH.replace(tzinfo=dt.UTC)
 _MICROSECOND = dt.timedelta(microseconds=1)
 _NANO = 10**9
-_LARGEST_EXPONENT = 5_000  # a Decimal such as 1e999999999 would take minutes to write out
 _KINDS: dict[str, Kind] = {
     "a number": "number",
     "a date": "date",
@@ -98,24 +97,25 @@ def _read(item: Any, name: str, position: int) -> tuple[str, Exact | float]:
 
 
 def _number(item: Any, name: str, position: int) -> Exact | float:
-    if isinstance(item, int | np.integer | np.bool_):
-        return int(item)
     if isinstance(item, float | np.float32 | np.float16):
         return float(item)
-    if isinstance(item, Decimal) and item.is_finite() and abs(item.adjusted()) > _LARGEST_EXPONENT:
+    if isinstance(item, np.integer | np.bool_):
+        return int(item)
+    if not hasattr(item, "as_integer_ratio"):
         raise DataError(
-            f"{name} is {item} at position {position}, past the limit of "
-            f"1e±{_LARGEST_EXPONENT}; rescale it"
+            f"{name} has {item!r:.40} at position {position}, which is not a real number or a "
+            "date; give one number for each point"
         )
-    if hasattr(item, "as_integer_ratio"):
-        try:
-            return Fraction(*item.as_integer_ratio())
-        except OverflowError:
-            return math.inf if item > 0 else -math.inf
-    raise DataError(
-        f"{name} has {item!r:.40} at position {position}, which is not a real number or a date; "
-        "give one number for each point"
-    )
+    if item in (math.inf, -math.inf):
+        return float(item)
+    # Asked first, since a Decimal such as 1e999999999 would take minutes to write out.
+    if item and not 0 < abs(_nearest_double(item)) < math.inf:
+        raise DataError(f"{name} is past the limit of a double at position {position}; rescale it")
+    return int(item) if isinstance(item, int) else Fraction(*item.as_integer_ratio())
+
+
+def _nearest_double(item: Any) -> float:
+    return rounded(item) if isinstance(item, int | Fraction) else float(item)
 
 
 def _narrowest(values: list[Exact | float]) -> np.ndarray[Any, Any]:

@@ -58,7 +58,7 @@ def calibration_report(results: Results, caption: Caption) -> Document:
 
 
 def _error(value: float, sign: str = "") -> str:
-    return "undefined" if math.isnan(value) else f"{value:{sign}z.1f}"
+    return f"{value:{sign}z.1f}" if abs(value) < 1e6 else figure(value)
 
 
 def _amount(value: float, caption: Caption, uncertainty: float = 0.0) -> str:

@@ -16,7 +16,7 @@ from bestline.show.picture import Picture
 
 # Okabe and Ito's colours, which people with colour blindness can tell apart.
 _POINTS, _LINE, _RULES = "#0072b2", "#d55e00", "#666666"
-_DENSITY = LinearSegmentedColormap.from_list("density", ["#9ecae1", _POINTS, "#06264d"])
+_DENSITY = LinearSegmentedColormap.from_list("density", ["#6baed6", _POINTS, "#06264d"])
 _DENSITY_FROM = 20_000
 _ERROR_BARS_UP_TO = 2_000
 _CELLS = 240
@@ -77,6 +77,7 @@ def _draw_points(
 
 
 def _draw_density(ax: Axes, x: Array, y: Array) -> None:
+    """Shade a grid by how many points each cell holds. A point alone in its cell is drawn."""
     cells: Any = 0
     extent: Any = ()
     for values in (y, x):
@@ -84,10 +85,11 @@ def _draw_density(ax: Axes, x: Array, y: Array) -> None:
         low, high = (low, high) if low < high else (low - 1, high + 1)
         cell = ((values - low) * (_CELLS / (high - low))).astype(np.intp)
         cells, extent = cells * _CELLS + np.minimum(cell, _CELLS - 1), (low, high, *extent)
-    counts = np.bincount(cells, minlength=_CELLS**2).reshape(_CELLS, _CELLS)
-    # A log scale keeps a lone stray point visible beside cells of thousands.
+    counts = np.bincount(cells, minlength=_CELLS**2)
+    lone = counts[cells] == 1
+    ax.scatter(x[lone], y[lone], 5, _POINTS, alpha=0.6, linewidths=0, zorder=0, rasterized=True)
     image = ax.imshow(
-        np.ma.masked_equal(counts, 0),
+        np.ma.masked_less(counts, 2).reshape(_CELLS, _CELLS),
         cmap=_DENSITY,
         norm=LogNorm(1, max(2, counts.max())),
         extent=extent,

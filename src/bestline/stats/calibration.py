@@ -20,13 +20,14 @@ def x_at(model: Model, y: Fraction) -> Fraction | None:
 def estimate(model: Model, x: Fraction | None, y_se: float, level: float) -> Estimate:
     """Return x ± t·√(y_se² + V(x)) / |slope|, with the ends as exact numbers where finite."""
     t = critical_t(level, model.errors.df)
-    slope, slope_se = abs(rounded(model.line.slope)), square_root(*model.slope_variance)
-    unbounded = t * slope_se >= slope
+    slope, (above, below) = model.line.slope, model.slope_variance
+    unbounded = t * square_root(above, below * slope * slope) >= 1 if slope else below != 0
     if x is None:
         return Estimate(
             math.nan, math.nan, *((-math.inf, math.inf) if unbounded else [math.nan] * 2)
         )
-    se = math.hypot(y_se, model.height_se(model.standardized(x))) / slope
+    se = math.hypot(y_se, model.height_se(model.standardized(x)))
+    se = rounded(Fraction(se), abs(slope)) if math.isfinite(se) else se
     if unbounded:
         return Estimate(x, se, -math.inf, math.inf)
     if not math.isfinite(t * se):

@@ -49,6 +49,7 @@ class Jackknife(NamedTuple):
         )
 
 
+@np.errstate(all="ignore")  # a line that cannot be solved leaves the errors undefined
 def jackknife(line: Straight, sums: Sums, points: Points, ratio: Fraction) -> Jackknife:
     """Solve for each change in slope from the residuals: the slopes agree too well to subtract."""
     n, gauge = points.size, Gauge(line, sums, points.x, points.y)
@@ -62,14 +63,13 @@ def jackknife(line: Straight, sums: Sums, points: Points, ratio: Fraction) -> Ja
     a = rounded(g) * sxe + rounded(g * slope) * sxx
     b = sxx - rounded(g) * see
     c = sxe + rounded(g * slope) * see
-    with np.errstate(all="ignore"):
-        turn = 2 * c / (b + np.sqrt(b * b + 4 * a * c))
-        lift = (turn * x - e) / (n - 1)  # the change in height at x̄
-        # Where one point holds nearly all of a sum, too little is left to find by subtracting.
-        for row in np.flatnonzero((sxx < xx / 1000) | (see < ee / 1000)).tolist():
-            other = deming_line(points.without(row).sums(), ratio)
-            turn[row] = rounded((other.slope - line.slope) * per_step) if other else math.nan
-            lift[row] = rounded(other.at(line.x) - line.y, gauge.y.step) if other else math.nan
-        lift, turn = lift - lift.mean(), turn - turn.mean()
+    turn = 2 * c / (b + np.sqrt(b * b + 4 * a * c))
+    lift = (turn * x - e) / (n - 1)  # the change in height at x̄
+    # Where one point holds nearly all of a sum, too little is left to find by subtracting.
+    for row in np.flatnonzero((sxx < xx / 1000) | (see < ee / 1000)).tolist():
+        other = deming_line(points.without(row).sums(), ratio)
+        turn[row] = rounded((other.slope - line.slope) * per_step) if other else math.nan
+        lift[row] = rounded(other.at(line.x) - line.y, gauge.y.step) if other else math.nan
+    lift, turn = lift - lift.mean(), turn - turn.mean()
     moments = (float(p @ q) * (n - 1) / n for p, q in ((lift, lift), (lift, turn), (turn, turn)))
     return Jackknife(line.x, gauge.x.step, gauge.y.step, *moments)

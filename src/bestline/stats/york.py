@@ -50,6 +50,7 @@ class _Problem(NamedTuple):
         return float(np.vecdot(w * residual, residual)[0])
 
 
+@np.errstate(all="ignore")  # what overflows ends as a failure to converge
 def york_solution(sums: Sums, points: Points, x_sigma: Array, correlation: Array) -> YorkSolution:
     """`points.w` holds 1 / (y's sigma)²."""
     assert points.w is not None
@@ -59,15 +60,19 @@ def york_solution(sums: Sums, points: Points, x_sigma: Array, correlation: Array
     y_variance = 1 / Scaled(points.w.values, points.w.unit * y_ruler.step**2).floats()
     problem = _Problem(x, y, sx * sx, y_variance, correlation * sx * np.sqrt(y_variance))
 
-    with np.errstate(all="ignore"):
-        b = _best_slope(problem, float(np.abs(correlation).max())) if y.any() else 0.0
+    b = _best_slope(problem, float(np.abs(correlation).max())) if y.any() else 0.0
+    if not math.isfinite(chi_squared := problem.chi_squared(b)):
+        raise DataError(
+            "York's method did not converge: no sloping line fits better than a vertical one; "
+            "check the sigmas, or swap x and y"
+        )
     w, intercept, _, adjusted = (row[0] for row in problem.weigh(np.array([[b]])))
     pivot = float(w @ adjusted / w.sum())
     per_step = y_ruler.step / x_ruler.step
     height = y_ruler.zero + Fraction(intercept.item()) * y_ruler.step
     return YorkSolution(
         Straight(x_ruler.zero, height, Fraction(b) * per_step),
-        problem.chi_squared(b),
+        chi_squared,
         rounded(per_step) / math.sqrt(w @ (adjusted - pivot) ** 2),
         x_ruler.zero + Fraction(pivot) * x_ruler.step,
         rounded(y_ruler.step) / math.sqrt(w.sum()),
@@ -95,12 +100,8 @@ def _best_slope(problem: _Problem, correlation: float) -> float:
         for k in np.flatnonzero((descents[:-1] > 0) & (descents[1:] <= 0))
     ]
     best = min(minima, key=problem.chi_squared, default=math.nan)
-    if not problem.chi_squared(best) < problem.chi_squared(_STEEPEST) * (1 - 1e-12):
-        raise DataError(
-            "York's method did not converge: no sloping line fits better than a vertical one; "
-            "check the sigmas, or swap x and y"
-        )
-    return float(best)
+    beats_vertical = problem.chi_squared(best) < problem.chi_squared(_STEEPEST) * (1 - 1e-12)
+    return float(best) if beats_vertical else math.nan
 
 
 def _slopes_to_scan(problem: _Problem, correlation: float) -> Array:

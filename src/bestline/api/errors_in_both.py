@@ -1,4 +1,4 @@
-"""Lines by other rules than least squares in y: Theil–Sen, York and Deming."""
+"""`york` and `deming`: lines for data with errors in x as well as y."""
 
 import math
 from abc import abstractmethod
@@ -9,6 +9,7 @@ import numpy as np
 
 from bestline.api.line import Line, exact
 from bestline.api.origin import Origin, take_in
+from bestline.core.rational import rounded
 from bestline.core.sums import Array, Sums
 from bestline.data.gathering import Rows
 from bestline.data.sources import source_of
@@ -21,22 +22,10 @@ from bestline.stats.deming import deming_line, jackknife
 from bestline.stats.distributions import chi_squared_tail, t_interval
 from bestline.stats.records import Interval
 from bestline.stats.straight import Straight
-from bestline.stats.theil_sen import PairSlopes
 from bestline.stats.york import york_solution
 
 if TYPE_CHECKING:
     from bestline.show.picture import Picture
-
-
-def theil_sen(
-    x: Any = None, y: Any = None, *, data: Any = None, per: str | None = None, missing: str = "drop"
-) -> "TheilSen":
-    """Fit the median of the slopes between all pairs of points, which outliers barely move.
-
-    >>> theil_sen([1, 2, 3, 4, 5], [2, 4, 6, 8, 100]).equation
-    'y = 2 × x'
-    """
-    return TheilSen(*take_in(source_of(x, y, data), per, missing, exact=True, keep=True))
 
 
 def york(
@@ -79,35 +68,6 @@ def _numbers_only(taken: tuple[Sums, Origin], method: str) -> tuple[Sums, Origin
     return taken
 
 
-class TheilSen(Line):
-    __slots__ = ("_median", "_slopes")
-    method = "theil-sen"
-
-    def __init__(self, sums: Sums, origin: Origin) -> None:
-        self._sums, self._origin = sums, origin
-        self._slopes = PairSlopes(origin.rows().points, sums)
-        self._median = self._slopes.median_line()
-
-    @property
-    def _line(self) -> Straight:
-        return self._median
-
-    def _shown_notes(self) -> tuple[str, ...]:
-        too_few = "There are too few points to bound the slope's 95% interval."
-        bounded = self._slopes.ranks_of_interval(0.95)[0] >= 0
-        return super()._shown_notes() + (() if bounded else (too_few,))
-
-    def slope_interval(self, level: float = 0.95) -> Interval:
-        """Return Sen's interval, which assumes nothing of the errors' shape."""
-        return self._slopes.interval(level)
-
-    def _account(self, caption: Caption, level: float) -> Account:
-        method = (
-            f"Theil-Sen: the median slope of {self._slopes.count:,} pairs, with Sen's interval."
-        )
-        return Account(Uncertainty(None, self.slope_interval(level)), Uncertainty(), [], [method])
-
-
 class _WithErrors(Line):
     """A line whose coefficients have standard errors."""
 
@@ -140,7 +100,7 @@ class _WithErrors(Line):
     def _uncertainties(self, caption: Caption, level: float) -> tuple[Uncertainty, Uncertainty]:
         x = caption.anchor or Fraction(0)
         se = self._height_se(x)
-        height = Uncertainty(se, t_interval(float(self._line.at(x)), se, self._error_df, level))
+        height = Uncertainty(se, t_interval(rounded(self._line.at(x)), se, self._error_df, level))
         return Uncertainty(self.slope_se, self.slope_interval(level)), height
 
 
@@ -185,7 +145,9 @@ class York(_WithErrors):
         return math.inf
 
     def _height_se(self, x: Fraction) -> float:
-        return math.hypot(self._solution.pivot_se, (x - self._solution.pivot) * self.slope_se)
+        return math.hypot(
+            self._solution.pivot_se, rounded(x - self._solution.pivot) * self.slope_se
+        )
 
     def _account(self, caption: Caption, level: float) -> Account:
         method = (
