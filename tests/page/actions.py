@@ -29,7 +29,9 @@ def choose(page, name, option):
 
 def centres(page):
     script = "dots => dots.map(dot => [dot.cx.baseVal.value, dot.cy.baseVal.value])"
-    return settled(page).locator("circle").evaluate_all(script)
+    # A chart whose size has changed is drawn again just before the next frame.
+    settled(page).evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+    return page.locator("circle").evaluate_all(script)
 
 
 def hold_next_request(page):

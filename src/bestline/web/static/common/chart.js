@@ -19,7 +19,10 @@ import { dateTicks, numberTicks } from "./ticks.js";
  * @param {Record<string, string | number>} attributes
  */
 export function set(node, attributes) {
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
+  for (const [name, value] of Object.entries(attributes)) {
+    // Even the same value would have the browser work out the node's style again.
+    if (node.getAttribute(name) !== String(value)) node.setAttribute(name, String(value));
+  }
 }
 
 /**
@@ -54,6 +57,8 @@ export class Chart {
   /** The size of the text, which everything else follows. */
   em = 14;
   dots = shape("g", { class: "dots" });
+  /** @type {{width: number, height: number, em: number} | null} */
+  #size = null;
   #axes = shape("g", { class: "axes", "aria-hidden": "true" });
   #under = shape("svg", { "aria-hidden": "true" });
   #over = shape("svg", { "aria-hidden": "true" });
@@ -65,7 +70,18 @@ export class Chart {
   constructor(svg, redraw) {
     this.svg = svg;
     svg.append(this.#axes, this.#under, this.dots, this.#over);
-    new ResizeObserver(redraw).observe(svg);
+    new ResizeObserver(() => {
+      this.#size = null;
+      redraw();
+    }).observe(svg);
+  }
+
+  /** Measuring forces a layout, so the size is kept until it changes. */
+  #measure() {
+    if (this.#size?.width) return this.#size;
+    const { width, height } = this.svg.getBoundingClientRect();
+    this.#size = { width, height, em: Number.parseFloat(getComputedStyle(this.svg).fontSize) };
+    return this.#size;
   }
 
   /**
@@ -73,8 +89,7 @@ export class Chart {
    * @param {Axes} axes
    */
   frame(axes) {
-    const { width, height } = this.svg.getBoundingClientRect();
-    const em = Number.parseFloat(getComputedStyle(this.svg).fontSize);
+    const { width, height, em } = this.#measure();
     const yTicks = numberTicks(axes.y, Math.max(3, height / em / 5));
     const widest = Math.max(3, ...yTicks.map((tick) => tick.text.length));
     const [left, top] = [Math.round(em * (2.1 + 0.6 * widest)), Math.round(em * 0.7)];
@@ -137,8 +152,14 @@ export class Chart {
    * @param {(Element | false | null | undefined)[]} [over]
    */
   draw(under, points, over = []) {
-    this.#under.replaceChildren(...under.filter((mark) => !!mark));
-    this.#over.replaceChildren(...over.filter((mark) => !!mark));
+    fill(
+      this.#under,
+      under.filter((mark) => !!mark),
+    );
+    fill(
+      this.#over,
+      over.filter((mark) => !!mark),
+    );
     const circles = [...this.dots.children];
     const roominess = Math.min(1, ((this.box.right - this.box.left) / this.em / 30) ** 0.5);
     const r = roominess * this.em * Math.min(0.45, Math.max(0.15, 1.05 / points.length ** 0.26));

@@ -41,14 +41,17 @@ export function write(id, text) {
 }
 
 /**
- * Set an element's children, unless they would look the same.
+ * Set an element's children, leaving alone each one that would look the same.
  * @param {Element} parent
  * @param {Element[]} children
  */
 export function fill(parent, children) {
-  const old = parent.children;
-  const isSame = old.length === children.length && children.every((c, k) => c.isEqualNode(old[k]));
-  if (!isSame) parent.replaceChildren(...children);
+  const old = [...parent.children];
+  children.forEach((child, k) => {
+    if (!old[k]) parent.append(child);
+    else if (!child.isEqualNode(old[k])) old[k].replaceWith(child);
+  });
+  for (const spare of old.slice(children.length)) spare.remove();
 }
 
 export const showProblem = (problem = "") => write("problem", problem);
@@ -67,8 +70,9 @@ export function showBusy(busy) {
 export function showReadouts(readouts) {
   for (const output of document.querySelectorAll("output")) {
     const readout = readouts[output.name];
-    output.textContent = readout?.text ?? "–";
-    output.classList.toggle("long", output.textContent.length > 8);
+    const text = readout?.text ?? "–";
+    if (output.textContent !== text) output.textContent = text;
+    output.classList.toggle("long", text.length > 8);
     if (readout) output.dataset.value = readout.value;
     else delete output.dataset.value;
   }

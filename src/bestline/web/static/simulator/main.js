@@ -34,11 +34,11 @@ const ask = asker("/api/simulate", { show, fail, busy: showBusy });
  */
 function update(next, isFinal = true) {
   state = next;
-  showControls(state);
   const { residuals, squares, best_line, ...settings } = state;
   if (JSON.stringify(settings) === lastAsked) draw();
   else ask(settings);
   lastAsked = JSON.stringify(settings);
+  showControls(state);
   if (isFinal) history.replaceState(null, "", queryOf(state, presets));
 }
 
