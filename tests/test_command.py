@@ -155,3 +155,10 @@ def test_a_failed_write_leaves_the_old_file(csv, tmp_path):
     assert b"cannot write" in done.stderr
     assert old.read_text() == "old"
     assert set(tmp_path.iterdir()) == {path, old}
+
+
+def test_numbers_in_flags(run, csv):
+    path = csv("x;y\n1;2,5\n2;4,5\n3;6,5\n")
+    flags = "--decimal", ",", "--predict", "1,500", "--sigma", "0.5", "--json"
+    results = json.loads(run("fit", path, *flags).stdout)
+    assert (results["predictions"][0]["y"], results["slope_se"]) == close((3.5, 0.5 / 2**0.5))

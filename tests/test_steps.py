@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import bestline
-from bestline.show.steps import steps_of
+from bestline.show.working.steps import steps_of
 
 X, Y = [0, 1, 2, 3, 4], [1, 3, 2, 5, 4]
 NUMBER = r"\d+\.?\d*(?:e[+-]\d+)?"

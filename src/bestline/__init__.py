@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from bestline.api.fitted import Fit as Fit
     from bestline.api.groups import fit_groups as fit_groups
     from bestline.api.line import Line as Line
+    from bestline.api.presets import PRESETS as PRESETS
     from bestline.api.rolling import fit_rolling as fit_rolling
+    from bestline.api.simulation import sample_slopes as sample_slopes
     from bestline.api.simulation import simulate as simulate
     from bestline.api.summary import Summary as Summary
     from bestline.api.theil_sen import theil_sen as theil_sen
@@ -46,7 +48,8 @@ _HOMES = {
     "api.line": ("Line",),
     "api.errors_in_both": ("deming", "york"),
     "api.theil_sen": ("theil_sen",),
-    "api.simulation": ("simulate",),
+    "api.simulation": ("sample_slopes", "simulate"),
+    "api.presets": ("PRESETS",),
     "errors": ("DataError",),
     "reading": ("read",),
     "stats.records": ("Check", "Estimate", "Interval", "Limits", "Significance"),

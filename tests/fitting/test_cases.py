@@ -86,7 +86,7 @@ def test_a_perfect_fit(copies):
     fit = bestline.fit([1.0, 2, 4] * copies, [3.0, 6, 12] * copies)
     assert (fit.intercept, fit.rss, fit.slope_se, fit.slope_p, fit.r_squared) == (0, 0, 0, 0, 1)
     assert not fit.points()["residual"].to_numpy().any()
-    assert fit.notes == ()
+    assert "its p is undefined" in fit.notes[0]
 
 
 def test_a_nearly_perfect_fit():

@@ -99,3 +99,22 @@ def test_the_report_says_when_the_checks_were_not_run():
     fit = bestline.fit(x, x * x)
     assert "checks were not run: too large" in str(fit)
     assert fit.checks()[0].flagged
+
+
+@pytest.mark.parametrize("x", [np.arange(5), np.arange(10), np.array([1, 5, 10, 50, 100, 1000])])
+def test_rounded_readings_and_wide_standards_are_not_influential(x):
+    ys = (2 * x + np.random.default_rng(3).normal(0, 0.05, (300, len(x)))).round(1)
+    assert np.mean(["influential_point" in flags(x, y) for y in ys]) < 0.03
+
+
+def test_a_slope_that_rests_on_one_far_point_is_flagged():
+    x, y = [1, 1.1, 0.9, 1.2, 0.8, 1.05, 30], [5, 3, 4, 6, 5, 3, 40]
+    assert "others show no clear slope" in flags(x, y)["influential_point"]
+
+
+def test_the_next_step_suits_the_fit():
+    x = np.arange(1.0, 61)
+    wavy = x + np.sin(x / 2)
+    assert "free intercept" in flags(x, wavy + 50, through_origin=True)["curvature"]
+    assert "chosen allow" in flags(x, wavy, standard_errors="ar1")["autocorrelation"]
+    assert "with weights" in flags(x, wavy, sigma=1)["autocorrelation"]

@@ -238,3 +238,25 @@ def test_durations_count_from_zero(kind):
     fit = bestline.fit(kind([dt.timedelta(minutes=m) for m in X]), Y, per="minute")
     assert (fit.slope, fit.intercept, fit.x_mean) == (0.8, 1.4, dt.timedelta(minutes=2))
     assert fit.equation == "y = 0.8 × (x in minutes) + 1.4"
+
+
+def test_arrow_types_that_polars_lacks():
+    assert bestline.fit(pa.array(X, pa.timestamp("s", "+05:30")), Y, per="second").slope == 0.8
+    assert bestline.fit(pa.array(X, pa.decimal256(40, 2)), Y).slope == 0.8
+
+
+def test_a_whole_number_as_sigma_is_never_silently_y(csv):
+    frame, se = pl.DataFrame({"a": X, "b": Y, "c": [9] * 5}), 10**-0.5
+    assert bestline.fit("a", "b", data=frame, sigma=3).slope_se == close(3 * se)
+    path = csv(frame.write_csv())
+    assert bestline.fit("a", "b", data=path, sigma=3).slope_se == close(9 * se)
+    assert bestline.fit("a", "b", data=path, sigma=2.0).slope_se == close(2 * se)
+    with pytest.raises(DataError, match=r"write 2\.0"):
+        bestline.fit("a", "b", data=path, sigma=2)
+
+
+def test_one_value_stands_for_a_list():
+    fit = bestline.fit(X, Y)
+    assert fit.to_dict(predict="12") == fit.to_dict(predict=12) == fit.to_dict(predict=[12])
+    assert [u.readings for u in bestline.calibrate(X, Y, unknowns="12").unknowns] == [(12,)]
+    assert fit.predict([1e305]) == close(np.array([8e304]))

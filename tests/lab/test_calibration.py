@@ -143,3 +143,10 @@ def test_the_command_with_weights(run, csv):
     found = [(u["high"] - u["low"]) / 2 for u in json.loads(result.stdout)["unknowns"]]
     assert found == close([2.478285, 7.855012], 1e-6)
     assert run("calibrate", path, "--unknown", "1,5").exit_code == 2
+
+
+def test_standards_keep_their_positions_beside_unknowns():
+    run = bestline.calibrate([0, None, 1, 2, 3], [0.1, 1.5, 1, 2.1, 2.9], missing="error")
+    assert run.fit.points()["row"].to_list() == [0, 2, 3, 4]
+    with pytest.raises(DataError, match=r"between 0 and 0\.5"):
+        run.fit.detection_limits(0.95)

@@ -173,3 +173,15 @@ def test_each_method_shares_the_report_json_and_plot(run, csv, tmp_path, flags, 
     assert pickle.loads(pickle.dumps(line)).to_dict() == line.to_dict()
     for flag in ("--through-origin", "--steps"):
         assert run("fit", path, *flags, flag).exit_code == 2
+
+
+@pytest.mark.parametrize("method", [bestline.theil_sen, bestline.deming])
+def test_later_changes_to_the_arrays_never_reach_a_plot(method):
+    x = np.arange(30_000.0)
+    y = x + np.sin(x)
+    small, large = method(x[:5], y[:5]), method(x, y)
+    before = small.to_image()
+    y[:] = 0
+    assert small.to_image() == before
+    with pytest.raises(DataError, match="changed"):
+        large.to_image()

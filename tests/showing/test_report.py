@@ -86,3 +86,27 @@ def test_undefined_is_a_word():
 def test_only_a_prediction_outside_the_data_is_marked():
     report = bestline.fit([0.1, 0.2, 0.3], [1, 3, 2]).report(predict=[0.1, "0.3", 0.31])
     assert [line.split()[0] for line in report.splitlines() if "outside" in line] == ["0.31"]
+
+
+@pytest.mark.parametrize("wild", [9.9e37, np.float32(9_999_999)])
+def test_one_wild_value_does_not_turn_the_rest_to_dust(wild):
+    y = np.array([20.5, 20.75, 21, wild, 21.5, 21.75, 22], type(wild))
+    assert bestline.theil_sen(range(7), y).equation == "y = 0.25 × x + 20.5"
+    assert "without it the slope is 0.25," in str(bestline.fit([0, 1, 2, 9, 4, 5, 6], y))
+
+
+def test_a_wild_point_on_the_line_makes_no_exact_fit():
+    assert "exact fit" not in str(bestline.fit([*X, 9.9e37], [*Y, 9.9e37]))
+
+
+def test_real_results_in_the_last_digits_are_shown():
+    t = np.arange(10_000)
+    pressure = np.float32(101_325 + 3e-6 * t + np.random.default_rng(0).normal(0, 0.05, len(t)))
+    assert "no change" not in str(bestline.fit(t, pressure))
+    for y in (np.float32(Y) + 2**23, np.array(Y) + 2.0**52):
+        assert "R² = 0.64:" in str(bestline.fit(X, y))
+
+
+def test_dust_is_known_in_lists_of_any_floats():
+    assert bestline.fit(X, [np.float32(v / 10) for v in X]).equation == "y = 0.1 × x"
+    assert "exact fit" in str(bestline.fit([0.1, 0.2, Fraction(3, 10)], [1, 2, 3]))

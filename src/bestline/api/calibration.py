@@ -14,7 +14,7 @@ from bestline.core.points import Scaled
 from bestline.core.sums import Array
 from bestline.data.batch import Batch
 from bestline.data.sources import source_of
-from bestline.data.values import column_from, is_scalar
+from bestline.data.values import column_from, listed
 from bestline.errors import DataError
 from bestline.show.calibration import Results, Standard, Trial, Unknown, calibration_report
 from bestline.show.document import Document, as_text
@@ -80,8 +80,10 @@ def calibrate(
             raise DataError(f"a calibration lists every row, and takes {MOST_ROWS:,}; use fit")
         is_unknown = batch.x.missing() & ~batch.y.missing()
         samples += [_sample(batch, row, new_point) for row in np.flatnonzero(is_unknown).tolist()]
-        standards.append(batch.take(np.flatnonzero(~is_unknown)))
-    samples += [(f"unknown {k}", given, new_point) for k, given in enumerate(unknowns, start=1)]
+        standards.append(batch._replace(set_aside=is_unknown))
+    samples += [
+        (f"unknown {k}", given, new_point) for k, given in enumerate(listed(unknowns), start=1)
+    ]
 
     line = fit_source(source._replace(batches=lambda: standards), through_origin, missing=missing)
     if line.per:
@@ -115,7 +117,7 @@ def _unknown(line: Fit, level: float, name: str, given: Any, new_point: dict[str
         estimate = line.inverse(given, level, **new_point)
     except DataError as error:
         raise DataError(f"{name}: {error}") from None
-    column = column_from([given] if is_scalar(given) else given, name)
+    column = column_from(listed(given), name)
     readings = tuple(Scaled(column.values, column.unit).floats().tolist())
     return Unknown(name, readings, *estimate, line._caption().is_outside(estimate.value))
 

@@ -68,8 +68,7 @@ def fit_source(
     needs_rows, known_sigma = standard_errors != "classical", source.weighting == "sigma"
     if needs_rows or lags is not None:
         _check_robust_options(standard_errors, lags, known_sigma)
-    keep = needs_rows and source.file is not None  # rather than read it twice
-    sums, origin = take_in(source, per, missing, through_origin, keep=keep)
+    sums, origin = take_in(source, per, missing, through_origin, keep=needs_rows)
     model = model_of(sums, bool(through_origin), known_sigma)
     if needs_rows:
         inspector = Inspector(model, origin.rows().points)

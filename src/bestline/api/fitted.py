@@ -15,7 +15,7 @@ from bestline.core.rational import rounded
 from bestline.core.sums import Sums
 from bestline.data import frames
 from bestline.data.gathering import SMALL_FILE_ROWS
-from bestline.data.values import column_from, is_scalar
+from bestline.data.values import column_from, listed
 from bestline.errors import DataError
 from bestline.show import least_squares
 from bestline.show.caption import Caption
@@ -32,7 +32,7 @@ from bestline.stats.residuals import Inspector
 
 if TYPE_CHECKING:
     from bestline.show.picture import Picture
-    from bestline.show.steps import Steps
+    from bestline.show.working.steps import Steps
 
 # Up to this many points, reports and `to_dict` run the checks unasked.
 MOST_CHECKED = SMALL_FILE_ROWS
@@ -86,7 +86,7 @@ class Fit(Statistics):
 
     def steps(self) -> "Steps":
         """Return the working with this data's numbers, for `print` or for a notebook."""
-        from bestline.show.steps import steps_of
+        from bestline.show.working.steps import steps_of
 
         points = None
         if self.n <= MOST_CHECKED:
@@ -99,7 +99,7 @@ class Fit(Statistics):
     ) -> Estimate:
         """Estimate the x of one unknown from its reading, or from a list of its replicates."""
         self._need_classical_errors("reading x from y")
-        column = column_from([y] if is_scalar(y) else y, "the unknown")
+        column = column_from(listed(y), "the unknown")
         count = len(column.values)
         if not count or column.kind != "number" or (column.missing() | column.infinite()).any():
             raise DataError("give the unknown as one finite reading, or a list of its replicates")

@@ -16,7 +16,8 @@ from bestline.axis import XValue
 from bestline.core.points import COMPILED_FROM
 from bestline.core.rational import rounded
 from bestline.core.sums import Sums
-from bestline.data.gathering import Rows
+from bestline.data.gathering import SMALL_FILE_ROWS, Rows
+from bestline.data.values import listed
 from bestline.errors import DataError
 from bestline.show.caption import Caption
 from bestline.show.document import Document, as_text
@@ -42,6 +43,8 @@ class Line(ABC):
 
     method: ClassVar[str]
     _STATISTICS: ClassVar[tuple[str, ...]] = ()  # the further attributes in `to_dict`
+
+    _WILD: ClassVar[float] = 1e6  # a y this many times a small one does not set the scale of dust
 
     @property
     @abstractmethod
@@ -163,6 +166,8 @@ class Line(ABC):
 
     def to_image(self, kind: str = "png", level: float = 0.95) -> bytes:
         """Return the figure of `plot` as the bytes of a "png", "svg" or "pdf" file."""
+        if kind not in ("png", "svg", "pdf"):
+            raise DataError(f"kind is {kind!r}; choose png, svg or pdf")
         from bestline.show.plot import rendered
 
         return rendered(self._picture(level), kind)
@@ -196,7 +201,14 @@ class Line(ABC):
         return None, state | {"_origin": self._origin._replace(stored_rows=held)}
 
     def _caption(self) -> Caption:
-        return Caption(self._line, self._sums, self._origin.axis, self.x_name, self.y_name)
+        parts = self._line, self._sums, self._origin.axis, self.x_name, self.y_name
+        caption = Caption(*parts)
+        if caption.hides_dust and self.n <= SMALL_FILE_ROWS:
+            with contextlib.suppress(DataError):  # beside a 9.9e37, real values would pass for dust
+                sizes = np.abs(self._origin.rows().points.y.floats())
+                typical = float(np.quantile(sizes[sizes > 0], 0.25)) if sizes.any() else 0.0
+                return Caption(*parts, y_ceiling=typical * self._WILD)
+        return caption
 
     def _query(self, x: Any) -> Query:
         return query_of(x, self._origin.axis, self.x_name)
@@ -211,7 +223,9 @@ class Line(ABC):
     def _predictions(
         self, xs: Iterable[Any], level: float, new_point: dict[str, float]
     ) -> list[Prediction]:
-        queries = [self._query(x) for x in xs]
+        if unknown := new_point.keys() - {"weight", "sigma"}:
+            raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
+        queries = [self._query(x) for x in listed(xs)]
         if any(query.missing.any() or not query.is_one for query in queries):
             raise DataError("give one number or date for each prediction")
         return [self._prediction(query, level, new_point) for query in queries]

@@ -51,7 +51,11 @@ def take_in(
     exact: bool = False,
     keep: bool = False,
 ) -> tuple[Sums, Origin]:
-    """Sum a source, with x in the axis's units, and make sure that it has a line."""
+    """Sum a source, with x in the axis's units, and make sure that it has a line.
+
+    `keep` says that the rows are needed at once, so that a large file is not read twice.
+    """
+    keep = keep and source.file is not None
     sums, kind, dropped, rows = gather(
         source, through_origin=through_origin, missing=missing, exact=exact, keep=keep
     )

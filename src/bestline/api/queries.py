@@ -2,16 +2,14 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from bestline.axis import Axis
 from bestline.core.points import Scaled
 from bestline.core.sums import Array
-from bestline.data.values import column_from, is_scalar
+from bestline.data.values import column_from, is_scalar, listed
 from bestline.errors import DataError
 
 _EXAMPLES = {
-    "number": "a number",
+    "number": "a number, such as 1500.5",
     "date": "a date, such as '2026-03-14'",
     "duration": "a duration, such as a timedelta or '00:01:30'",
 }
@@ -25,9 +23,12 @@ class Query(NamedTuple):
 
 def query_of(x: Any, axis: Axis, name: str) -> Query:
     is_one = is_scalar(x)
-    if is_one:
-        x = x.reshape(1) if isinstance(x, np.ndarray) else [x]
-    column = column_from(x, name)
+    try:
+        column = column_from(listed(x), name)
+    except DataError:
+        if not isinstance(x, str):
+            raise
+        raise DataError(f"cannot predict at {x!r}; give {_EXAMPLES[axis.kind]}") from None
     missing = column.missing()
     if column.kind != axis.kind and not missing.all():
         raise DataError(f"{name!r} holds {axis.kind}s, so give {_EXAMPLES[axis.kind]}")

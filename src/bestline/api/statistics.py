@@ -10,8 +10,10 @@ from bestline.api.line import Line, exact
 from bestline.api.queries import Query
 from bestline.axis import XValue
 from bestline.core import formulas
+from bestline.core.points import Scaled
 from bestline.core.rational import rounded, signed_root, square_root
 from bestline.data import frames
+from bestline.data.values import column_from, listed
 from bestline.errors import DataError
 from bestline.stats.distributions import chi_squared_tail, critical_t, t_interval
 from bestline.stats.model import Model, model_of
@@ -233,7 +235,8 @@ def _positive(given: Any, name: str, x: Any) -> Any:
             f"each point of this fit has its own {name}, so a new one needs one too; "
             f"give {name}= (--new-{name} in the command)"
         )
-    values = np.asarray(given, np.float64)
+    column = column_from(listed(given), name)
+    values = Scaled(column.values, column.unit).floats()
     if values.size not in (1, np.size(x)) or not ((values > 0) & (values < np.inf)).all():
         raise DataError(f"give the new point's {name} as a number above 0, or one for each x")
     return values

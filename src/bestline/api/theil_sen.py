@@ -7,6 +7,7 @@ from bestline.api.origin import Origin, take_in
 from bestline.core.sums import Sums
 from bestline.data.sources import source_of
 from bestline.show.caption import Caption
+from bestline.show.numbers import counted
 from bestline.show.report import Account, Uncertainty
 from bestline.stats.records import Interval
 from bestline.stats.straight import Straight
@@ -27,6 +28,7 @@ def theil_sen(
 class TheilSen(Line):
     __slots__ = ("_median", "_slopes")
     method = "theil-sen"
+    _WILD = 100.0  # this line ignores outliers, so its digits must too
 
     def __init__(self, sums: Sums, origin: Origin) -> None:
         self._sums, self._origin = sums, origin
@@ -47,7 +49,6 @@ class TheilSen(Line):
         return self._slopes.interval(level)
 
     def _account(self, caption: Caption, level: float) -> Account:
-        method = (
-            f"Theil-Sen: the median slope of {self._slopes.count:,} pairs, with Sen's interval."
-        )
+        pairs = counted(self._slopes.count, "pair")
+        method = f"Theil-Sen: the median slope of {pairs}, with Sen's interval."
         return Account(Uncertainty(None, self.slope_interval(level)), Uncertainty(), [], [method])

@@ -40,7 +40,7 @@ def command(
     y: str | None,
     unknowns: tuple[str, ...],
     weights: str | None,
-    sigma: str | None,
+    sigma: str | float | None,
     new_weight: float | None,
     new_sigma: float | None,
     through_origin: bool,
@@ -61,6 +61,7 @@ def command(
       bestline calibrate run.xlsx -x ng/mL -y area --weights 1/x2
     """
     options.new_point_of(weights, sigma, new_weight, new_sigma)
+    options.refuse({"--alpha": alpha >= 0.5}, "is an error rate, such as 0.05, and so below 0.5")
     outputs.protect(files, plot)
     with terminal.opened(files, reading) as table:
         calibration = bestline.calibrate(

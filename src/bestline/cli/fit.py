@@ -1,5 +1,7 @@
 """`bestline fit`."""
 
+import contextlib
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -62,8 +64,18 @@ _METHODS_OF = {
     default=_LEAST_SQUARES,
     help="theil-sen resists outliers; york and deming allow errors in x.",
 )
-@click.option("--x-sigma", metavar="COL", help="York: known standard deviations of x.")
-@click.option("--correlation", metavar="COL", help="York: the correlation of the two errors.")
+@click.option(
+    "--x-sigma",
+    type=options.column_or_number,
+    metavar="COL|0.5",
+    help="York: known standard deviations of x.",
+)
+@click.option(
+    "--correlation",
+    type=options.column_or_number,
+    metavar="COL|0.5",
+    help="York: the correlation of the two errors.",
+)
 @click.option(
     "--ratio",
     type=click.FloatRange(0, min_open=True),
@@ -103,7 +115,9 @@ def command(
     """
     given = {name: flags.pop(name) for name in _METHODS_OF}
     new_point = options.new_point_of(given["weights"], given["sigma"], new_weight, new_sigma)
-    _check_flags(method, given, {"--steps": steps, "--points": points, "--new-sigma": new_sigma})
+    _check_flags(
+        method, given, {"--steps": steps, "--points": points, "--new-sigma": new_sigma}, new_weight
+    )
     if not predict:
         options.refuse(
             {"--new-weight": new_weight, "--new-sigma": new_sigma}, "goes with --predict"
@@ -112,7 +126,7 @@ def command(
 
     with terminal.opened(files, flags) as table:
         line: Any = _fitted(method, given, x=x, y=y, data=table, missing=missing)
-        xs = [_predicted_at(text, line, flags["date_format"]) for text in predict]
+        xs = [_predicted_at(text, line, flags) for text in predict]
         results = (
             line.to_dict(level, xs, **new_point) if as_json else line.report(level, xs, **new_point)
         )
@@ -135,7 +149,9 @@ def command(
         click.echo(f"{results}\n\n{working}" if working else results)
 
 
-def _check_flags(method: str, given: dict[str, Any], least_squares_only: dict[str, Any]) -> None:
+def _check_flags(
+    method: str, given: dict[str, Any], least_squares_only: dict[str, Any], new_weight: float | None
+) -> None:
     unusable = {
         f"--{name.replace('_', '-')}": value
         for name, value in given.items()
@@ -149,7 +165,8 @@ def _check_flags(method: str, given: dict[str, Any], least_squares_only: dict[st
     if given["standard_errors"] != "hac":
         options.refuse({"--lags": given["lags"]}, "goes with --standard-errors hac")
     if given["standard_errors"] not in (None, "classical"):
-        options.refuse({"--sigma": given["sigma"]}, "goes with classical standard errors only")
+        classical_only = {"--sigma": given["sigma"], "--new-weight": new_weight}
+        options.refuse(classical_only, "goes with classical standard errors only")
 
 
 def _fitted(method: str, given: dict[str, Any], **common: Any) -> "Line":
@@ -160,17 +177,17 @@ def _fitted(method: str, given: dict[str, Any], **common: Any) -> "Line":
     }
     if method == "york":
         keywords["y_sigma"] = keywords.pop("sigma")
-        keywords |= {name: 0 for name in ("x_sigma", "correlation") if given[name] == "0"}
     name = "fit" if method == _LEAST_SQUARES else method.replace("-", "_")
     line: Line = getattr(bestline, name)(**common, **keywords)
     return line
 
 
-def _predicted_at(text: str, line: "Line", date_format: str | None) -> Any:
-    """Read a date as the file spells it, if it does; the library reads any other text."""
-    import datetime
-
-    try:
-        return datetime.datetime.strptime(text, date_format) if line.per and date_format else text
-    except ValueError:
-        return text
+def _predicted_at(text: str, line: "Line", reading: dict[str, Any]) -> Any:
+    """Read an x by the flags that the file was read by. The library reads any other text."""
+    if line.per and reading["date_format"]:
+        with contextlib.suppress(ValueError):
+            return datetime.strptime(text, reading["date_format"])
+    elif not line.per and "," in text and reading["decimal"]:
+        is_mark = reading["decimal"] == ","
+        return text.replace(".", "").replace(",", ".") if is_mark else text.replace(",", "")
+    return text

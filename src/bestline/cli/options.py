@@ -18,6 +18,14 @@ def probability(text: str) -> float:
     return float(text)
 
 
+def column_or_number(text: str) -> str | float:
+    """A whole number above 0 is a column's position. Any other number stands for every row."""
+    try:
+        return text if text.strip().isdigit() and int(text) else float(text)
+    except ValueError:
+        return text
+
+
 def together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for decorator in reversed(decorators):
@@ -36,7 +44,9 @@ columns = together(
 weights = click.option(
     "--weights", metavar="COL|1/x|1/x2", help="Relative weights, like 1/variance."
 )
-sigma = click.option("--sigma", metavar="COL", help="Known standard deviations of y.")
+sigma = click.option(
+    "--sigma", type=column_or_number, metavar="COL|0.5", help="Known standard deviations of y."
+)
 through_origin = click.option("--through-origin", is_flag=True, help="Fix the intercept at 0.")
 per = click.option(
     "--per", type=click.Choice(_UNITS), help="For dates as x: the slope's unit. [default: day]"
@@ -90,7 +100,10 @@ def refuse(flags: dict[str, Any], reason: str) -> None:
 
 
 def new_point_of(
-    weights: str | None, sigma: str | None, new_weight: float | None, new_sigma: float | None
+    weights: str | None,
+    sigma: str | float | None,
+    new_weight: float | None,
+    new_sigma: float | None,
 ) -> dict[str, float]:
     """Check the weighting flags together, and return the keywords that describe a new point."""
     if sigma is None:

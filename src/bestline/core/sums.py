@@ -119,7 +119,8 @@ def shifted(m: Moments, x_shift: int, y_shift: int, below: int) -> Moments:
 
 
 def epsilon(values: Array) -> float:
-    return _EPSILON.get(values.dtype.char, 0.0)
+    code = values.dtype.char
+    return _EPSILON.get("d" if code == "O" and float in map(type, values) else code, 0.0)
 
 
 _EPSILON = {"f": 2.0**-23, "d": 2.0**-52}

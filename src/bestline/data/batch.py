@@ -41,15 +41,17 @@ class Batch(NamedTuple):
     extras: tuple[Column, ...] = ()  # further numbers that a row must have, such as x's sigma
     keys: tuple[object, ...] = ()  # group keys, each as the caller or the file gave it
     place: Callable[[int], str] = at_position
+    set_aside: Array | None = None  # rows that are neither fitted nor missing, such as unknowns
 
     @property
     def size(self) -> int:
         return len(self.x.values)
 
     def copy(self) -> "Batch":
-        names, x, y, weighting, w, extras, keys, place = self
+        names, x, y, weighting, w, extras, keys, place, set_aside = self
         extras = tuple([column.copy() for column in extras])
-        return Batch(names, x.copy(), y.copy(), weighting, w and w.copy(), extras, keys, place)
+        x, y, w = x.copy(), y.copy(), w and w.copy()
+        return Batch(names, x, y, weighting, w, extras, keys, place, set_aside)
 
     def take(self, rows: Array) -> "Batch":
         """Return these rows of x, y and w, each still known by its own place."""
@@ -60,7 +62,8 @@ class Batch(NamedTuple):
         """Return the sums of the usable rows, and how many were dropped as missing."""
         x, y, w = self.x, self.y, self.w
         # Most data is clean, and summing shows whether it is, so try that before any other pass.
-        if x.mask is None and y.mask is None and not self.extras and (w is None or w.mask is None):
+        is_plain = x.mask is None and y.mask is None and not self.extras and self.set_aside is None
+        if is_plain and (w is None or w.mask is None):
             power = _INVERSE_POWER[self.weighting] if self.weighting else 0
             sums = summarize(x.values, y.values, w and Weights(w.values, power), exact, compiled)
             if sums is not None:
@@ -75,13 +78,11 @@ class Batch(NamedTuple):
         missing = np.zeros(len(self.x.values[rows]), bool)
         for _, column in self._columns():
             missing |= column.take(rows).missing()
-        return missing & ~self._deleted()[rows] if self.weighting == "weights" else missing
+        return missing & ~self._deleted(rows)
 
     def points(self) -> Points:
         """Return the usable rows, or refuse a value that no fit can use."""
-        left_out = self.missing()
-        if self.weighting == "weights":
-            left_out |= self._deleted()
+        left_out = self.missing() | self._deleted(slice(None))
         for name, column in self._columns():
             if column.values.dtype.kind in "fO":
                 self._refuse(
@@ -98,10 +99,11 @@ class Batch(NamedTuple):
             named.append((self.names.w, self.w))
         return named + list(zip(self.names.extras, self.extras, strict=True))
 
-    def _deleted(self) -> Array:
-        if self.weighting != "weights" or self.w is None:
-            return np.zeros(self.size, bool)
-        return np.asarray((self.w.values == 0) & ~self.w.missing())
+    def _deleted(self, rows: slice) -> Array:
+        deleted = np.zeros(len(self.x.values[rows]), bool)
+        if self.weighting == "weights" and self.w is not None:
+            deleted |= (self.w.values[rows] == 0) & ~self.w.take(rows).missing()
+        return deleted if self.set_aside is None else deleted | self.set_aside[rows]
 
     def _weights(self, left_out: Array, rows: Array | slice) -> Scaled | None:
         if self.w is None or self.weighting is None:

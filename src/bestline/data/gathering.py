@@ -79,17 +79,17 @@ def gather(
             dropped = dropped.after(batch, lost)
             if missing == "error":
                 raise DataError(
-                    f"a value is missing at {dropped.places[0]}; fill it in, or let such rows be "
-                    "dropped with missing='drop'"
+                    f"a value is missing at {dropped.places[0]}; fill it in, or set missing to "
+                    "'drop'"
                 )
         if sums.n:
             kind = same_kind(kind, batch.x.kind, batch.names.x) if parts else batch.x.kind
             total, parts = total + sums, parts + 1
         if kept is not None:
-            if keep or (source.file and seen <= SMALL_FILE_ROWS):
-                kept.append(batch)
-            elif seen < COMPILED_FROM:
+            if source.file is None and seen < COMPILED_FROM:
                 kept.append(batch.copy())  # the caller may change the arrays later
+            elif keep or (source.file and seen <= SMALL_FILE_ROWS):
+                kept.append(batch)
             else:
                 kept = None
     if parts > 1 and not is_trusted(total, through_origin):

@@ -90,7 +90,9 @@ def _read(item: Any, name: str, position: int) -> tuple[str, Exact | float]:
     if isinstance(item, dt.date):
         return "a date", (item - _EPOCH.date()).days * SECONDS["day"] * _NANO
     if isinstance(item, dt.time):
-        item = dt.datetime.combine(_EPOCH, item, tzinfo=None) - _EPOCH
+        if item.tzinfo is not None:
+            raise DataError(f"{name} has a zoned time at position {position}; give it a date too")
+        item = dt.datetime.combine(_EPOCH, item) - _EPOCH
     if isinstance(item, dt.timedelta):
         return "a duration", item // _MICROSECOND * 1000 + getattr(item, "nanoseconds", 0)
     return "a number", _number(item, name, position)

@@ -68,6 +68,11 @@ def _memory_source(
         batch = _batch(_X_AND_Y, [column_from(x, "x"), column_from(y, "y")], weighting)
         return Source(_X_AND_Y, weighting, lambda: (batch,))
 
+    if data is not None:  # in a frame, sigma=2 is the number unless a column has that label
+        whole = {role: v for role, v in numbers.items() if isinstance(v, int)}
+        numbers = numbers | {
+            r: float(v) for r, v in whole.items() if v not in frames.names_in(data)
+        }
     given = [x, y, *numbers.values(), *keys]
     roles = ["x", "y", *numbers, *(f"key_{k + 1}" if keys[1:] else "key" for k in range(len(keys)))]
     taken = [(item, None) for item in given] if data is None else frames.take_columns(data, given)
@@ -155,6 +160,10 @@ def _file_source(
     if not all(item is None or frames.is_name(item) for item in (x, y, *wanted, *keys)):
         raise DataError("with a file as data, give each column by its name or position")
     selection = table.select(x, y, wanted, keys)
+    for item, name in zip(wanted, selection.names[2:], strict=False):
+        is_x_or_y = name in selection.names[:2] or str(item) in (str(x), str(y))
+        if is_x_or_y and str(item).isdigit() and str(item) != name:
+            raise DataError(f"column {item} is already x or y; for the number, write {item}.0")
     found = iter(selection.names)
     roles = ["x", "y", *numbers]
     labels = [role if role in constants else next(found) for role in roles]

@@ -24,7 +24,8 @@ _NOT_A_TIME = np.iinfo(np.int64).min
 
 def library_of(value: object) -> str:
     """Name the package that a value's class comes from, without importing any."""
-    return _library_of_class(type(value))
+    kind: Any = type(value)
+    return _library_of_class(kind)
 
 
 @functools.lru_cache(maxsize=64)
@@ -38,6 +39,13 @@ def _library_of_class(kind: type) -> str:
 
 def is_scalar(value: object) -> bool:
     return isinstance(value, str) or not isinstance(value, Iterable) or _is_0d(value)
+
+
+def listed(values: Any) -> Any:
+    """Let one value, or one text, stand for a list of it."""
+    if isinstance(values, np.ndarray):
+        return np.atleast_1d(values)
+    return [values] if is_scalar(values) else values
 
 
 def _is_0d(value: object) -> bool:
@@ -59,11 +67,11 @@ def column_from(values: Any, name: str) -> Column:
     if library in ("pandas", "polars") and hasattr(type(values), "dtype"):  # not a whole frame
         return _from_pandas(values, name) if library == "pandas" else _from_polars(values, name)
     if library == "pyarrow" and hasattr(values, "type"):
-        import polars as pl
-
-        return _from_polars(pl.Series(values), name)
+        return _from_arrow(values, name)
     if isinstance(values, str):
         raise DataError(f"{name} is the text {values!r}; to name a column, pass data= as well")
+    if values is None:
+        raise DataError(f"{name} is not given; only a file's columns can be left to be found")
     if is_scalar(values) or isinstance(values, Mapping | Set | bytes):
         raise DataError(f"{name} is a {type(values).__name__}; give a list or array of values")
     if isinstance(values, range) and max(abs(values.start), abs(values.stop)) < WHOLE_IN_A_DOUBLE:
@@ -108,6 +116,8 @@ def _from_list(items: list[Any] | tuple[Any, ...], name: str) -> Column:
     types = {first} if countOf(map(type, items), first) == len(items) else set(map(type, items))
     if types <= {float, np.float64}:
         return Column(np.fromiter(items, np.float64, len(items)))
+    if types <= {np.float32, type(None)}:
+        return Column(np.array(items, np.float32))
     try:
         if types <= {int, bool}:
             return Column(np.fromiter(items, np.int64, len(items)))
@@ -149,6 +159,17 @@ def _from_pandas(values: Any, name: str) -> Column:
         filled = array.to_numpy(array.dtype.numpy_dtype, na_value=0)
         return _from_array(filled, name).masked(array.isna())
     return _from_list(array.tolist(), name)
+
+
+def _from_arrow(values: Any, name: str) -> Column:
+    import polars as pl
+
+    pyarrow = sys.modules["pyarrow"]
+    if pyarrow.types.is_decimal256(values.type):  # Polars has no such type
+        return _from_list(values.to_pylist(), name)
+    if pyarrow.types.is_timestamp(values.type):  # ticks are in UTC; Polars refuses a zone of +05:30
+        values = values.cast(pyarrow.timestamp(values.type.unit))
+    return _from_polars(pl.Series(values), name)
 
 
 def _from_polars(series: "pl.Series", name: str) -> Column:

@@ -20,26 +20,31 @@ class Caption:
     """0.1, 0.2, 0.3 are not quite collinear as doubles. What is left of a term or a residual
     below the rounding of the data itself is dust, and is shown as 0."""
 
-    def __init__(self, line: Straight, sums: Sums, axis: Axis, x_name: str, y_name: str) -> None:
+    def __init__(
+        self, line: Straight, sums: Sums, axis: Axis, x_name: str, y_name: str, y_ceiling: float = 0
+    ) -> None:
+        """`y_ceiling` caps the size of y, which one wild value would otherwise set."""
         self.line, self.axis, self.n = line, axis, sums.n
         self.x_name, self.y_name = printable(x_name), printable(y_name)
         self.x_min, self.x_max = Fraction(sums.x_min), Fraction(sums.x_max)
         m, s = sums.moments, formulas.spread(sums.moments)
         self._x_mean = Fraction(m.x, m.w)
         x_size, self._y_size = root(Fraction(m.xx, m.w)), root(Fraction(m.yy, m.w))
-        self._x_sd = root(Fraction(s.xx)) / m.w or x_size
-        y_sd = root(Fraction(s.yy)) / m.w
+        self._x_sd, y_sd = root(Fraction(s.xx)) / m.w or x_size, root(Fraction(s.yy)) / m.w
+        if 0 < y_ceiling < self._y_size:
+            self._y_size, y_sd = Fraction(y_ceiling), min(y_sd, Fraction(y_ceiling))
         scatter = root(max(Fraction(0), line.rss(sums)) * sums.denominator / m.w)
 
-        # Whole numbers near 1e15 are exact even as floats, so x's rounding is given a ceiling.
+        # Coarse floats can hold real data in their last digits, so dust must also be tiny beside
+        # the spread of y.
         from_x = y_sd * min(Fraction(sums.x_epsilon) * x_size / self._x_sd, Fraction(1, 10**6))
         self.dust = Fraction(sums.y_epsilon) * self._y_size + from_x
         self._rough = Fraction(math.sqrt(max(sums.x_epsilon, sums.y_epsilon)))
-        self.is_exact = scatter <= self.dust
-        self.is_flat = y_sd <= self.dust
-        is_dust = abs(line.slope) * self._x_sd <= self.dust
-        self.slope = Fraction(0) if is_dust else line.slope
-        if is_dust:
+        self.is_flat = y_sd <= min(self.dust / 2, self._y_size / 2**53)
+        self.is_exact = scatter <= (self.dust if self.is_flat else min(self.dust, y_sd / 10**3))
+        self.slope, rise = line.slope, abs(line.slope) * self._x_sd
+        if rise <= (self.dust if self.is_flat else min(self.dust, y_sd / 10**6)):
+            self.slope = Fraction(0)
             self.line = Straight(self._x_mean, line.at(self._x_mean), self.slope)
 
         # The equation as written must give every fitted value to within this.
@@ -48,7 +53,11 @@ class Caption:
             self.tolerance = max(self.dust * 10, self._y_size / 10**15)
         reach = self.slope * max(-self.x_min, self.x_max)
         too_far = digits_for(reach, self.tolerance) > _MOST_DIGITS and self._x_sd * 1000 < x_size
-        self.anchor = self.x_min if axis.kind == "date" or too_far else None
+        self.anchor = self.x_min if axis.kind == "date" or (too_far and self.x_min) else None
+        start = self.anchor or Fraction(0)
+        self.hides_dust = (self.is_exact and scatter > 0) or (
+            (self.slope, self.height(start)) != (line.slope, line.at(start))
+        )
 
     def height(self, x: Fraction) -> Fraction:
         """Return the line's height at x, or 0 if it is dust."""
@@ -65,7 +74,8 @@ class Caption:
         if isinstance(value, np.datetime64):
             if uncertainty / self.axis.scale > 10:
                 value = value.astype("M8[D]" if uncertainty / self.axis.scale > 86_400 else "M8[s]")
-            return iso(value).replace("T", " ")
+            day, _, time = iso(value).partition("T")
+            return f"{day} {time} UTC" if time else day
         if self.axis.kind == "duration" and -math.inf < x < math.inf:
             return _duration(Fraction(x) / self.axis.scale)
         if uncertainty:
@@ -90,6 +100,11 @@ class Caption:
         if self.anchor is not None:
             return f"({self.x_name} {_signed(figure(-self.anchor, 25))})"
         return self.x_name
+
+    def x_label(self) -> str:
+        """Name the x axis of a plot."""
+        term = self.x_term()
+        return self.x_name if self.axis.kind == "date" or term == self.x_name else term[1:-1]
 
     def equation(self) -> str:
         height = self.height(self.anchor or Fraction(0))

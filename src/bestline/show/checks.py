@@ -23,19 +23,22 @@ def checks_of(
             curvature=Trend(), spread=Trend(), autocorrelation=Trend(), stray=lone
         )
     x, curve, spread = caption.x_name, findings.curvature, findings.spread
-    remedy = (
-        "The standard errors chosen allow for that; a prediction for one point would not."
-        if model.errors.method in ("hc3", "hac")
-        else "Intervals may be off: use weights that match it, or hc3 standard errors."
+    bend = (
+        f"The points curve {'upwards' if curve.rising else 'downwards'} ({_p(curve)}), so a line "
+        f"misleads. Look at the residuals; try a log, or a narrower range of {x}."
     )
+    if model.through_origin:
+        bend = (
+            f"The points curve, or miss the origin ({_p(curve)}), so a line through it misleads. "
+            "Fit again with a free intercept."
+        )
+    remedy = "Intervals may be off: use weights that match it, or hc3 standard errors."
+    if model.known_sigma:
+        remedy = "That is after allowing for the sigmas, so check them."
+    elif model.errors.method in ("hc3", "hac"):
+        remedy = "The standard errors chosen allow for that."
     return [
-        _check(
-            "curvature",
-            curve,
-            "curvature",
-            f"The points curve {'upwards' if curve.rising else 'downwards'} ({_p(curve)}), so a "
-            f"line misleads. Look at the residuals; try a log, or a narrower range of {x}.",
-        ),
+        _check("curvature", curve, "curvature", bend),
         _check(
             "unequal_spread",
             spread,
@@ -44,12 +47,15 @@ def checks_of(
             f"({_p(spread)}). {remedy}",
         ),
         _check(
-            "autocorrelation", findings.autocorrelation, "autocorrelation", _runs(findings, caption)
+            "autocorrelation",
+            findings.autocorrelation,
+            "autocorrelation",
+            _runs(findings, model, caption),
         ),
         Check(
             "influential_point",
             findings.stray is not None,
-            _stray(findings.stray, model, caption, points, place)
+            _stray(findings.stray, caption, points, place)
             if findings.stray
             else "No single point pulls the line far.",
         ),
@@ -70,17 +76,18 @@ def _p(trend: Trend) -> str:
     return f"p-value {p_value(trend.p)}"
 
 
-def _runs(findings: Findings, caption: Caption) -> str:
+def _runs(findings: Findings, model: Model, caption: Caption) -> str:
     if not findings.autocorrelation.flagged:
         return ""
-    model = findings.with_ar1
-    se = square_root(*model.slope_variance)
-    interval = t_interval(rounded(model.line.slope), se, model.errors.df, 0.95)
-    remedy = (
-        "They are too strongly linked for an ar1 interval: gather a longer series."
-        if math.isnan(se)
-        else f"Use ar1 standard errors: the slope's 95% interval is then {span(*interval)}."
-    )
+    ar1 = findings.with_ar1
+    se = square_root(*ar1.slope_variance)
+    interval = span(*t_interval(rounded(ar1.line.slope), se, ar1.errors.df, 0.95))
+    advice = "Use ar1 standard errors" + (", with weights for the sigmas" * model.known_sigma)
+    if model.errors.method == "ar1":
+        advice = "The ar1 standard errors chosen allow for that"
+    remedy = f"{advice}: the slope's 95% interval is then {interval}."
+    if math.isnan(se):
+        remedy = "They are too strongly linked for an ar1 interval: gather a longer series."
     return (
         f"Neighbouring residuals are alike (autocorrelation: Durbin-Watson "
         f"{figure(findings.durbin_watson, 2)}, {row_order(caption)}), so classical intervals are "
@@ -88,9 +95,7 @@ def _runs(findings: Findings, caption: Caption) -> str:
     )
 
 
-def _stray(
-    stray: Stray, model: Model, caption: Caption, points: Points, place: Callable[[int], str]
-) -> str:
+def _stray(stray: Stray, caption: Caption, points: Points, place: Callable[[int], str]) -> str:
     x, y = caption.x_text(points.x.at(stray.row)), caption.y_text(points.y.at(stray.row))
     where = printable(place(int(points.positions()[stray.row])))
     point = f"The point at {where} ({caption.x_name} {x}, {caption.y_name} {y}) is influential"
@@ -99,14 +104,10 @@ def _stray(
             f"{point}: it alone sets the slope, which is undefined without it. "
             f"Gather points at other values of {caption.x_name}."
         )
-    slope, without = model.line.slope, stray.without.line.slope
-    dust = abs(slope) / 10**12
-    change = abs(rounded(without - slope)) if abs(without - slope) > dust else 0.0
-    new, old = (
-        measured(without if abs(without) > dust else 0, change),
-        measured(caption.slope, change),
-    )
-    cause, step = "the line all but rests on it", "Gather points between it and the rest"
+    without = Caption(stray.without.line, stray.without.sums, caption.axis, "", "").slope
+    change = rounded(abs(without - caption.slope))
+    new, old = measured(without, change), measured(caption.slope, change)
+    cause, step = "the others show no clear slope", "Gather points between it and the rest"
     if stray.is_outlier:
         cause, step = "it lies far from the rest", "Check it, or compare a Theil-Sen line"
     return f"{point}: {cause}, and without it the slope is {new}, not {old}. {step}."

@@ -1,5 +1,7 @@
 """What there is to say of a least-squares fit: its quality and its conventions."""
 
+import math
+
 from bestline.core import formulas
 from bestline.core.rational import rounded, square_root
 from bestline.show.caption import Caption
@@ -8,13 +10,22 @@ from bestline.stats.distributions import chi_squared_tail
 from bestline.stats.model import Model
 
 
+def shown_r_squared(caption: Caption, r_squared: float, through_origin: bool) -> float:
+    """Return R² without dust: NaN, 1 or 0 where only rounding makes it anything else."""
+    if math.isnan(r_squared) or (caption.is_flat and not through_origin):
+        return math.nan
+    return 1.0 if caption.is_exact else r_squared if caption.slope else 0.0
+
+
+def _explained(model: Model, caption: Caption) -> float:
+    r_squared = rounded(*formulas.r_squared(model.spread))
+    return shown_r_squared(caption, r_squared, model.through_origin)
+
+
 def r_squared_text(model: Model, caption: Caption) -> str:
-    """Return "R² = ...", or nothing where R² is undefined or made of dust."""
-    if model.spread.yy == 0 or (caption.is_flat and not model.through_origin):
-        return ""
-    value = 1.0 if caption.is_exact else rounded(*formulas.r_squared(model.spread))
-    name = "R² (uncentred)" if model.through_origin else "R²"
-    return f"{name} = {share(value) if caption.slope else 0}"
+    """Return "R² = ...", or nothing where it is undefined."""
+    value, name = _explained(model, caption), "R² (uncentred)" if model.through_origin else "R²"
+    return "" if math.isnan(value) else f"{name} = {share(value)}"
 
 
 def quality(model: Model, caption: Caption) -> list[str]:
@@ -24,7 +35,7 @@ def quality(model: Model, caption: Caption) -> list[str]:
     elif caption.is_exact:
         lines = [f"{r_squared}, an exact fit: every point is on the line."]
     else:
-        explained = rounded(*formulas.r_squared(model.spread)) if caption.slope else 0.0
+        explained = _explained(model, caption)
         amount = f"{explained:.1%}" if explained < 0.9995 else "over 99.9%"
         subject = caption.y_name + (" about zero" if model.through_origin else "")
         lines = [f"{r_squared}: the line accounts for {amount} of the variation in {subject}."]

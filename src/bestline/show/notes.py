@@ -25,6 +25,8 @@ def undefined_notes(model: Model, y_name: str) -> list[str]:
         notes.append(f"Every value of {y_name} is the same, so {undefined} undefined.")
     if model.through_origin:
         notes.append("The intercept is fixed at 0, so its standard error and p are undefined.")
+    elif model.df and not (model.known_sigma or model.rss or model.line.at(0)):
+        notes.append("The intercept and its standard error are both 0, so its p is undefined.")
     if model.robust and model.df and math.isnan(model.robust.slope):
         cause = {
             "hc3": "A point has leverage 1",

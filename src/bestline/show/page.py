@@ -15,6 +15,7 @@ _STYLE = """
 .bestline table { border-collapse: collapse; margin: 1em 0; font-variant-numeric: tabular-nums; }
 .bestline :is(th, td) { border-bottom: 1px solid #8884; padding: .3em .8em; text-align: end; }
 .bestline th[scope=row] { text-align: left; }
+.bestline .scrolls { overflow-x: auto; }
 .bestline img { max-width: 100%; margin: 1em 0; }
 .bestline math { margin: .5em 0; justify-self: start; }
 """

@@ -103,13 +103,9 @@ def _draw_density(ax: Axes, x: Array, y: Array) -> None:
 
 
 def _label(ax: Axes, caption: Caption, y_label: str) -> None:
-    is_date = caption.axis.kind == "date"
-    term = caption.x_term()
-    ax.set_xlabel(
-        caption.x_name if is_date or term == caption.x_name else term[1:-1], **_PLAIN_TEXT
-    )
+    ax.set_xlabel(caption.x_label(), **_PLAIN_TEXT)
     ax.set_ylabel(y_label, **_PLAIN_TEXT)
-    if is_date:
+    if caption.axis.kind == "date":
         locator: Any = dates.AutoDateLocator(maxticks=9)
         ax.xaxis.set_major_locator(locator)
         ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))

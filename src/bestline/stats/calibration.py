@@ -36,7 +36,7 @@ def estimate(model: Model, x: Fraction | None, y_se: float, level: float) -> Est
 
 
 def detection_limits(model: Model, alpha: float) -> Limits:
-    check_probability(alpha, "alpha", 0.05)
+    check_probability(alpha, "alpha", 0.05, most=0.5)
     slope = model.line.slope
     above, below = model.unit_variance
     s = square_root(above, below * slope * slope)  # the residual SD, in units of x

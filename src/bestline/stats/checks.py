@@ -1,10 +1,12 @@
 """Tests of whether a straight line with even, independent scatter suits the data."""
 
 import math
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
+from bestline.core.points import Scaled
 from bestline.core.sums import Array
 from bestline.stats import robust
 from bestline.stats.distributions import beta_below, f_test, t_test
@@ -35,7 +37,6 @@ class Stray(NamedTuple):
     """The most influential row, and the model without it (None if the others have no line)."""
 
     row: int
-    leverage: float
     is_outlier: bool
     without: Model | None
 
@@ -144,11 +145,26 @@ def _stray(inspector: Inspector, residuals: Residuals) -> Stray | None:
         if t_test(studentized[row], model.df - 1).p < allowed[row]
     ]
     row = int(leverage.argmax())
-    if residuals.room[row] > 0 and outliers:
-        row = max(outliers, key=lambda row: cooks[row])
-    elif residuals.room[row] > 0 and (leverage[row] < _ALL_BUT_DECIDES or model.df < _FEWEST_DF):
-        return None
-    return Stray(row, float(leverage[row]), row in outliers, inspector.left_out(row).line)
+    if residuals.room[row] == 0:
+        return Stray(row, False, None)
+    if outliers:
+        worst, (x, y, *_) = max(outliers, key=lambda row: cooks[row]), inspector.points
+        rest = inspector.left_out(worst).line
+        # In rounded data the rest can lie on a line by luck, which makes any miss look huge.
+        if rest and abs(y.at(worst) - rest.line.at(x.at(worst))) > 2.5 * _recording_step(y):
+            return Stray(worst, True, rest)
+    if leverage[row] > _ALL_BUT_DECIDES and model.df >= _FEWEST_DF:
+        rest, flat = inspector.left_out(row).line, Fraction(0)
+        if rest and model.test_slope(flat).p < 0.05 and not rest.test_slope(flat).p < 0.05:
+            return Stray(row, False, rest)
+    return None
+
+
+def _recording_step(y: Scaled) -> float:
+    """Return the last decimal place that the values use, or 0 if they use many."""
+    values = y.take(slice(1000)).floats()
+    with np.errstate(all="ignore"):
+        return next((10.0**-k for k in range(13) if (values.round(k) == values).all()), 0.0)
 
 
 def lack_of_fit(inspector: Inspector) -> Significance:

@@ -1,14 +1,16 @@
 """Tail areas and critical values. `scipy.special` loads on first use; `scipy.stats` is too slow."""
 
 import math
+from numbers import Real
 
 from bestline.errors import DataError
 from bestline.stats.records import Interval, Significance
 
 
-def check_probability(value: float, name: str, example: float) -> None:
-    if not 0 < value < 1:
-        raise DataError(f"{name} is {value!r}; give a number between 0 and 1, such as {example}")
+def check_probability(value: float, name: str, example: float, most: float = 1) -> None:
+    if not (isinstance(value, Real) and 0 < float(value) < most):
+        mend = f"give a number between 0 and {most}, such as {example}"
+        raise DataError(f"{name} is {value!r}; {mend}")
 
 
 def upper_t(tail: float, df: float) -> float:

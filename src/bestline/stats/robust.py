@@ -40,7 +40,7 @@ def hac(model: Model, residuals: Residuals, lags: int | None) -> Errors:
     """Newey and West's sandwich, with Bartlett's weights, times n / df."""
     n = model.sums.n
     if lags is None:
-        lags = min(n - 1, math.floor(4 * (n / 100) ** (2 / 9)))
+        lags = min(n - 1, math.floor(4 * (n / 100) ** (2 / 9) + 1e-9))  # 16, at n = 51,200
     elif not (isinstance(lags, int | np.integer) and 0 <= lags < n):
         raise DataError(f"lags is {lags!r}; give a whole number from 0 to {n - 1}")
     # Bartlett's weights are those of squared moving sums, which take one pass for any lags.

@@ -143,7 +143,8 @@ class Gauge:
             with np.errstate(over="ignore", invalid="ignore"):
                 high, low = self._rise(*self.x.read(rows))
                 high, carry = two_sum(high, self._start[0])
-                return [(zero + high * step) + (low + carry + self._start[1]) * step]
+                low = np.nan_to_num(low + carry + self._start[1], posinf=0, neginf=0)  # near 1e308
+                return [(zero + high * step) + low * step]
 
         return by_runs(heights, self.size, 1)[0]
 

@@ -156,7 +156,7 @@ class PairSlopes:
         rise, run = (slope * self._x.unit * y_below / (self._y.unit * x_below)).as_integer_ratio()
         keys = [v * run - u * rise for u, v in zip(x, y, strict=True)]
         rank_of = {key: rank for rank, key in enumerate(sorted(set(keys)))}
-        return np.array([rank_of[key] for key in keys])[is_first.cumsum() - 1]
+        return np.repeat([rank_of[key] for key in keys], _run_lengths(is_first))
 
 
 def _is_new(values: Array) -> Array:
@@ -165,7 +165,7 @@ def _is_new(values: Array) -> Array:
 
 def _in_company(starts: Array) -> Array:
     """Return the positions in runs of more than one."""
-    return (~(starts & np.append(starts[1:], True))).nonzero()[0]
+    return np.flatnonzero(~(starts & np.append(starts[1:], True)))
 
 
 def _run_lengths(starts: Array) -> Array:

@@ -63,15 +63,14 @@ def _prediction(fit: Fit, question: Question) -> dict[str, Any]:
 
 def _drawn(picture: Picture) -> dict[str, Any]:
     caption, rows = picture.caption, _sample(picture)
-    is_date, term = caption.axis.kind == "date", caption.x_term()
 
     def listed(values: Array) -> Any:
         return plain(values.tolist())
 
     return {
-        "x_label": caption.x_name if is_date or term == caption.x_name else term[1:-1],
+        "x_label": caption.x_label(),
         "y_label": caption.y_name,
-        "is_date": is_date,
+        "is_date": caption.axis.kind == "date",
         "n": caption.n,
         "x": listed(picture.x[rows]),
         "y": listed(picture.y[rows]),

@@ -1,12 +1,12 @@
 """The library's numbers and messages, as the page shows them."""
 
-import math
 import re
 from fractions import Fraction
 from typing import Any
 
 from bestline import Fit
 from bestline.errors import DataError
+from bestline.show.least_squares import shown_r_squared
 from bestline.show.numbers import figure, printable, share
 
 _FLAG = re.compile(r"--([a-z-]+) (.+?) \(\w+= in Python\)")
@@ -31,11 +31,8 @@ def readout(value: float, text: str | None = None) -> dict[str, Any]:
 
 def readouts(fit: Fit) -> dict[str, Any]:
     """Return the four figures of every view. As in a report, their text leaves out dust."""
-    caption, r_squared = fit._caption(), fit.r_squared
-    if caption.is_flat and not fit.through_origin:
-        r_squared = math.nan
-    elif not math.isnan(r_squared):
-        r_squared = 1.0 if caption.is_exact else r_squared if caption.slope else 0.0
+    caption = fit._caption()
+    r_squared = shown_r_squared(caption, fit.r_squared, fit.through_origin)
     return {
         "slope": readout(fit.slope, figure(caption.slope)),
         "intercept": readout(fit.intercept, figure(caption.height(Fraction(0)))),

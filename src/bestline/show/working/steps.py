@@ -9,9 +9,9 @@ from bestline.core.points import Points
 from bestline.core.rational import root
 from bestline.show.caption import Caption
 from bestline.show.numbers import digits_for, figure
-from bestline.show.steps_arithmetic import Term, Value, Working, place_for, settle, value
-from bestline.show.steps_tables import Column, Rows, Table
-from bestline.show.steps_writing import Step, Steps
+from bestline.show.working.arithmetic import Term, Value, Working, place_for, settle, value
+from bestline.show.working.tables import Column, Rows, Table
+from bestline.show.working.writing import Step, Steps
 from bestline.stats.model import Model
 
 __all__ = ["Steps", "steps_of"]

@@ -6,7 +6,7 @@ from html import escape
 from typing import NamedTuple, TypeAlias
 
 from bestline.show.document import Grid, grid_html, grid_lines
-from bestline.show.steps_arithmetic import Operation, Term, Value, Working
+from bestline.show.working.arithmetic import Operation, Term, Value, Working
 
 Part: TypeAlias = str | Working | Grid
 _Spelling: TypeAlias = Callable[[Value], str]

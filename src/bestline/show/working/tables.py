@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from bestline.show.document import Grid
-from bestline.show.steps_arithmetic import (
+from bestline.show.working.arithmetic import (
     Operation,
     Term,
     Value,

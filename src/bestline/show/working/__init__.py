@@ -1,0 +1,1 @@
+"""The worked steps of a fit, with numbers that a student can check by hand."""
