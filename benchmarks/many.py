@@ -9,7 +9,16 @@ import pandas as pd
 import polars as pl
 
 import bestline
-from benchmarks.harness import BESTLINE, Figure, Job, duration, megabytes, run_command, sample
+from benchmarks.harness import (
+    BESTLINE,
+    Figure,
+    Finished,
+    Job,
+    duration,
+    megabytes,
+    run_command,
+    sample,
+)
 
 ROWS = 5_000_000
 X, Y, W = pl.col("x"), pl.col("y"), pl.col("w")
@@ -93,6 +102,8 @@ def group_jobs():
         yield group_job(f"{name}, {variation}", varied)
     yield group_job(f"{name}, sorted", frame.sort("key"))
     yield group_job(f"{name}, weights", frame.with_columns(w=X + 1))
+    long_keys = frame.with_columns(key=pl.format("The store at {} High Street", "key"))
+    yield group_job(f"{name}, long text keys", long_keys)
     pairs = frame.with_columns(key=pl.col("key") // 10, kind=pl.col("key") % 10)
     yield group_job(f"{name}, two keys", with_text_keys(pairs), ("key", "kind"))
     yield pandas_job(f"{name}, pandas", frame.to_pandas())
@@ -172,7 +183,8 @@ def grouped_file():
             with path.open("a") as file:
                 file.writelines([block] * more_blocks)
             tries = [run_command(*BESTLINE, "groups", path, "--by", "key") for _ in range(2)]
-            runs.append(min(tries, key=lambda run: run.seconds))
+            seconds, peak = min(run.seconds for run in tries), max(run.peak_bytes for run in tries)
+            runs.append(Finished(seconds, peak, ""))
     small, large = runs
     times = f"{duration(small.seconds)}, then {duration(large.seconds)}"
     memory = f"{megabytes(small.peak_bytes)}, then {megabytes(large.peak_bytes)}"

@@ -7,13 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-import bestline
-from bestline import DataError
-from bestline.api.cluster import take_in_partitions
-from bestline.api.columns import fit_columns
-from bestline.api.groups import fit_groups
-from bestline.api.rolling import fit_rolling
-from bestline.api.summary import Summary
+from bestline import DataError, Summary, fit, fit_columns, fit_groups, fit_rolling
 from tests.many.helpers import assert_is_fit, noisy
 
 dd = pytest.importorskip("dask.dataframe")
@@ -39,16 +33,11 @@ def sales(n):
     return pd.DataFrame({"note": "", "when": when, "x": x + 1e12, "y": y, "w": x, "store": store})
 
 
-def take_in(x, y, data=None, weights=None, per=None, missing="drop"):
-    return take_in_partitions(x, y, data, weights, None, per, missing, False)
-
-
-def test_the_sums_are_those_of_the_whole():
+def test_the_fit_is_that_of_the_whole():
     frame = sales(1_000)
     spread = dd.from_pandas(frame, npartitions=11)
-    sums, origin = take_in(2, "Y", spread, "w", per="week")
-    line = bestline.Fit(bestline.stats.model.model_of(sums), origin)
-    whole = bestline.fit("when", "y", data=frame, weights="w", per="week")
+    line = fit(2, "Y", data=spread, weights="w", per="week")
+    whole = fit("when", "y", data=frame, weights="w", per="week")
     assert line.equation == whole.equation
     assert (line.slope, line.slope_se, line.dropped) == (whole.slope, whole.slope_se, whole.dropped)
     assert line.dropped_at[0] == "position 0 of partition 0"
@@ -68,8 +57,8 @@ def test_series_are_summed_on_the_workers(client):
         return pd.Series([Stays(value) for value in part], part.index, object)
 
     spread = dd.from_pandas(frame, npartitions=1)
-    sums, _ = take_in(spread["x"].map_partitions(pinned, meta=("x", object)), spread["y"])
-    assert sums.n == frame["y"].count()
+    line = fit(spread["x"].map_partitions(pinned, meta=("x", object)), spread["y"])
+    assert line.n == frame["y"].count()
     assert len(client.nthreads()) == 2
 
 
@@ -96,11 +85,11 @@ def test_refusals():
     frame = sales(100)
     spread = dd.from_pandas(frame.assign(w=frame["w"].where(frame.index != 53, -1)), npartitions=2)
     for call, cause in [
-        (lambda: take_in("x", "y", spread, "w"), "negative at position 3 of partition 1"),
-        (lambda: take_in("x", "y", spread, missing="error"), "missing at position 0"),
-        (lambda: take_in("x", "sales", spread), "no column 'sales'"),
-        (lambda: take_in(spread["x"], frame["y"]), "some are not"),
-        (lambda: take_in(spread["x"], spread["y"].repartition(npartitions=1)), "differently"),
+        (lambda: fit("x", "y", data=spread, weights="w"), "negative at position 3 of partition 1"),
+        (lambda: fit("x", "y", data=spread, missing="error"), "missing at position 0"),
+        (lambda: fit("x", "sales", data=spread), "no column 'sales'"),
+        (lambda: fit(spread["x"], frame["y"]), "some are not"),
+        (lambda: fit(spread["x"], spread["y"].repartition(npartitions=1)), "differently"),
         (lambda: fit_rolling("x", "y", 3, data=spread), "compute"),
         (lambda: fit_columns("x", ["y"], data=spread), "compute"),
         (lambda: Summary().update(spread["x"], spread["y"]), "compute"),

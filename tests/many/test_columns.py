@@ -5,8 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from bestline import DataError
-from bestline.api.columns import fit_columns
+from bestline import DataError, fit_columns
 from tests.many.helpers import FULL, LARGE, assert_is_fit, fewest_digits, noisy, options_for
 from tests.truth import X, Y, hard_inputs
 
@@ -101,3 +100,10 @@ def test_bad_values_are_named(k):
 def test_bad_shapes(ys, cause):
     with pytest.raises(DataError, match=cause):
         fit_columns(X, ys)
+
+
+@pytest.mark.parametrize("second", [[2, 4], [2.0, 4.0]])
+def test_pandas_labels_are_kept_even_if_repeated(second):
+    ys = pd.DataFrame({0: [1, 2], 1: second}).set_axis([1990, 1990], axis=1)
+    table = fit_columns([1, 2], ys)
+    assert (table["column"].tolist(), table["slope"].tolist()) == ([1990, 1990], [1, 2])

@@ -5,18 +5,11 @@ import sys
 import polars as pl
 import pytest
 
-from bestline import cli
-
 SALES = "store,date,sales\n" + "".join(
     f"{store},2026-01-0{day},{base + slope * day}\n"
     for day in (1, 2, 3)
     for store, base, slope in (("007", 5, 2), ("", 9, -1))
 )
-
-
-@pytest.fixture(autouse=True)
-def listed(monkeypatch):
-    monkeypatch.setattr(cli, "_COMMANDS", ("groups", "rolling"))
 
 
 def table_in(result):

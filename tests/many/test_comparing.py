@@ -6,8 +6,7 @@ import pytest
 import statsmodels.formula.api as smf
 from scipy import stats
 
-from bestline import DataError, fit, theil_sen
-from bestline.api.comparing import compare_slopes
+from bestline import DataError, compare_slopes, fit, theil_sen
 from tests.many.helpers import noisy
 from tests.truth import X, Y, close
 
@@ -16,7 +15,9 @@ from tests.truth import X, Y, close
 def test_it_is_the_analysis_of_covariance(weighted):
     x, y = noisy(60)
     frame = pd.DataFrame({"x": x, "y": y, "g": np.arange(60) % 7 % 3, "w": x if weighted else 1.0})
-    separate, parallel = (smf.wls(f"y ~ x {sign} C(g)", frame, weights=frame["w"]).fit() for sign in "*+")
+    separate, parallel = (
+        smf.wls(f"y ~ x {sign} C(g)", frame, weights=frame["w"]).fit() for sign in "*+"
+    )
     f, p, _ = separate.compare_f_test(parallel)
     weights = "w" if weighted else None
     test = compare_slopes(

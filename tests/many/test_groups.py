@@ -7,8 +7,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from bestline import DataError, read
-from bestline.api.groups import fit_groups
+from bestline import DataError, fit_groups, read
 from bestline.data import tallies
 from tests.many.helpers import (
     CONVENTIONS,
@@ -32,8 +31,8 @@ def keys_for(n, groups=7):
 @pytest.fixture
 def short_runs(monkeypatch):
     """Cut rows into many runs, as threads and batches would."""
-    monkeypatch.setattr(tallies, "_SHORT_RUN", 500)
-    monkeypatch.setattr(tallies, "_LONG_RUN", 500)
+    monkeypatch.setattr(tallies, "_MOST_ROWS", 500)
+    monkeypatch.setattr(tallies, "_WORTH_A_MERGE", 10)
     monkeypatch.setattr(tallies, "_WORTH_A_THREAD", 1_000)
 
 
@@ -131,6 +130,9 @@ def test_keys_of_any_type(name, copies, short_runs):
     table = fit_groups(x, x * (x % len(keys)), keys * copies)
     assert table["key"].to_list() == keys
     assert table["slope"].to_list() == list(range(len(keys)))
+    in_pandas = fit_groups(pd.Series(x), x, keys * copies)["key"]
+    assert pd.isna(in_pandas[1 + (name == "mixed")])
+    assert pd.Series([keys[0]], dtype=in_pandas.dtype)[0] == in_pandas[0]
 
 
 def test_every_kind_of_missing_key_is_one_group():
@@ -145,8 +147,7 @@ def test_every_kind_of_missing_key_is_one_group():
 
 
 def test_keys_that_share_a_hash_stay_apart(monkeypatch):
-    real = pl.Series.hash
-    monkeypatch.setattr(pl.Series, "hash", lambda key, seed: real(key, seed) * min(seed, 1))
+    monkeypatch.setattr(pl.Series, "hash", lambda key: pl.zeros(len(key), pl.UInt64, eager=True))
     assert fit_groups([1, 2, 1, 2], [1, 2, 2, 1], list("aabb"))["slope"].to_list() == [1, -1]
 
 

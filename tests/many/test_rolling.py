@@ -6,9 +6,8 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from bestline import DataError
+from bestline import DataError, fit_rolling
 from bestline.api import rolling
-from bestline.api.rolling import fit_rolling
 from tests.many.helpers import (
     CONVENTIONS,
     FULL,

@@ -1,13 +1,12 @@
 import json
 import pickle
 import zlib
-from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 import pytest
 
-from bestline import DataError, fit
-from bestline.api.summary import Summary
+from bestline import DataError, Summary, fit
 from tests.many.helpers import at_rows, fewest_digits, noisy, options_for
 from tests.truth import X, Y, hard_inputs
 
@@ -99,7 +98,7 @@ def test_version_1_opens():
 
 
 def test_json_is_safe_for_other_readers():
-    summary = summary_of([Decimal("1e-4000"), Decimal("1e4000"), 3], [1, 2, 4])
+    summary = summary_of([1 + Fraction(1, 3**5_000), 2**62 + 1, 3], [1, 2, 4])
     as_doubles = json.loads(summary.to_json(), parse_int=lambda text: int(float(text)))
     assert Summary.from_json(json.dumps(as_doubles, sort_keys=True).encode()) == summary
     assert Summary.from_json(Summary().to_json()) == Summary()

@@ -2,7 +2,7 @@
 
 from bestline.api.fitted import Fit
 from bestline.errors import DataError
-from bestline.stats.comparing import test_one_slope
+from bestline.stats.comparing import one_slope_test
 from bestline.stats.records import Significance
 
 
@@ -27,4 +27,4 @@ def compare_slopes(*fits: Fit) -> Significance:
                 f"the fits differ in {name} ({' and '.join(sorted(found))}), so their slopes or "
                 "scatters are not on one scale; fit them all alike"
             )
-    return test_one_slope([fit._model for fit in fits])
+    return one_slope_test([fit._model for fit in fits])

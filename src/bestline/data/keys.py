@@ -88,7 +88,11 @@ def _stacked(parts: Sequence[Key]) -> Key:
     if not isinstance(parts[0], pl.Series):
         return sys.modules["pandas"].concat(parts, ignore_index=True)
     frames = [part.to_frame("key") for part in parts]
-    return pl.concat(frames, how="vertical_relaxed", rechunk=True).to_series()
+    try:
+        return pl.concat(frames, how="vertical_relaxed", rechunk=True).to_series()
+    except pl.exceptions.PolarsError:
+        kinds = " and ".join(sorted({str(part.dtype) for part in parts}))
+        raise DataError(f"the keys are {kinds:.200}; give them one type in every file") from None
 
 
 def number(keys: Keys, compiled: bool) -> tuple[Array, Array]:
@@ -96,7 +100,7 @@ def number(keys: Keys, compiled: bool) -> tuple[Array, Array]:
     codes, firsts = _number(keys[0], compiled)
     for key in keys[1:]:
         further, further_firsts = _number(key, compiled)
-        codes, firsts = numbered(codes * len(further_firsts) + further, compiled)
+        codes, firsts = numbered(codes * np.int64(len(further_firsts)) + further, compiled)
     return codes, firsts
 
 
@@ -108,12 +112,10 @@ def _number(key: Key, compiled: bool) -> tuple[Array, Array]:
     key = key.fill_nan(None) if key.dtype.is_float() else key.to_physical()
     if key.dtype.is_integer() and not key.has_nulls() and key.dtype not in (pl.Int128, pl.UInt128):
         return numbered(key.to_numpy().astype(np.int64, copy=False), compiled)
-    seed = 0
-    while True:  # two keys can share a hash, though hardly ever
-        codes, firsts = numbered(key.hash(seed).to_numpy().view(np.int64), compiled)
-        if key.gather(firsts).gather(codes).equals(key):
-            return codes, firsts
-        seed += 1
+    codes, firsts = numbered(key.hash().to_numpy().view(np.int64), compiled)
+    if key[firsts][codes].equals(key):
+        return codes, firsts
+    return numbered(_object_labels(key.to_list()), compiled)  # two keys share a hash
 
 
 def _pandas_labels(key: Key) -> Array:
@@ -147,5 +149,7 @@ def for_table(key: Key, library: str) -> Any:
         key = key.fill_nan(None)
     if library != "pandas":
         return key
-    is_plain = key.dtype.is_numeric() and not key.has_nulls()
-    return key.to_numpy() if is_plain else sys.modules["pandas"].array(key.to_list())
+    pandas = sys.modules["pandas"]
+    if key.dtype == pl.Object or key.dtype.is_nested():
+        return pandas.Series(key.to_list(), dtype=object).array
+    return pandas.array(key.to_list()) if key.has_nulls() else key.to_numpy()

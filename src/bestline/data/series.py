@@ -56,7 +56,7 @@ class Series(NamedTuple):
     def _each(self, batch: Batch, wanted: Sequence[int]) -> Iterator[Batch]:
         columns = [batch.y, *batch.extras]
         for k in wanted:
-            name = f"column {k}" if isinstance(self.labels, np.ndarray) else self.labels[k]
+            name = label if isinstance(label := self.labels[k], str) else f"column {label}"
             y = columns[k] if self.given is None else column_from(self.given[:, k], name)
             if y.kind != "number":
                 raise DataError(f"{name!r} holds {y.kind}s, which only x may; give numbers")
@@ -64,26 +64,35 @@ class Series(NamedTuple):
 
 
 def series_of(x: Any, ys: Any, data: Any, weights: Any, sigma: Any) -> Series:
+    ys = ys.collect() if hasattr(type(ys), "collect") else ys
     labels, library = None, library_of(ys) if hasattr(ys, "columns") else ""
-    if library == "pandas" and set(ys.dtypes) == {np.dtype(float)}:  # it may be very wide
-        source = source_of(x, ys.iloc[:, 0], data, weights, sigma)
-        return Series(source, [str(name) for name in ys.columns.tolist()], ys.to_numpy())
-    if library or isinstance(ys, Mapping):
+    if library == "pandas":
+        labels, types = ys.columns, set(ys.dtypes)
+        if len(types) == 1 and isinstance(types.pop(), np.dtype):  # one block, perhaps very wide
+            source = source_of(x, ys.iloc[:, 0], data, weights, sigma)
+            return Series(source._replace(library=library), labels, ys.to_numpy())
+        columns = [column for _, column in ys.items()]
+    elif library or isinstance(ys, Mapping):
         names = frames.names_in(ys)
         labels, columns = [str(name) for name in names], [ys[name] for name in names]
-    elif data is not None and np.ndim(ys) < 2:
+    elif data is not None and _are_names(ys):
         columns = [ys] if is_scalar(ys) else list(ys)
     else:
         matrix = _matrix(ys)
         source = source_of(x, matrix[:, 0], data, weights, sigma)
         return Series(source, np.arange(matrix.shape[1]), matrix)
 
-    if not columns or (labels is None and not all(map(frames.is_name, columns))):
+    if not columns:
         raise DataError("ys names no columns; give a list of their names, or an n-by-k array")
     extras = {f"column {k}": column for k, column in enumerate(columns[1:], start=1)}
     source = source_of(x, columns[0], data, weights, sigma, extras)
-    source = source._replace(library=source.library or library)
-    return Series(source, labels or [source.names.y, *source.names.extras])
+    if labels is None:
+        labels = [source.names.y, *source.names.extras]
+    return Series(source._replace(library=library or source.library), labels)
+
+
+def _are_names(ys: Any) -> bool:
+    return frames.is_name(ys) or (not is_scalar(ys) and all(map(frames.is_name, ys)))
 
 
 def _matrix(ys: Any) -> Array:

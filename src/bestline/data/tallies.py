@@ -14,9 +14,9 @@ from bestline.data.cleaning import Seen, all_seen, cut, may_compile, seen_in, un
 from bestline.data.keys import Keys, key_from, number, rows_of, stacked
 from bestline.data.sources import Source
 
-# Short runs stay in the cache, but each run's groups have to be merged. A sample says how many.
-_SHORT_RUN, _LONG_RUN, _SAMPLE = 1 << 19, 1 << 22, 1 << 12
+_MOST_ROWS = 1 << 22
 _WORTH_A_THREAD = 100_000
+_WORTH_A_MERGE = 2_000  # groups
 # Past this many groups, summing each exactly would take longer than loading Numba.
 _MOST_EXACT_GROUPS = 3_000
 
@@ -50,11 +50,9 @@ def _runs(batch: Batch, keys: Keys, missing: str, only: Keys | None, compiled: b
             return _tally_all(cut(batch, run), rows_of(keys, run), missing, compiled)
         return _tally_only(cut(batch, run), rows_of(keys, run), only, compiled)
 
-    if batch.size < _WORTH_A_THREAD:
-        return [tally_run(slice(0, batch.size))]
-    has_few = len(number(rows_of(keys, slice(_SAMPLE)), compiled)[1]) < _SAMPLE // 2
-    most = _SHORT_RUN if has_few else _LONG_RUN
-    return threads.over_slices(tally_run, batch.size, most, _WORTH_A_THREAD)
+    if not batch.size:  # it still says what type the keys have
+        return [tally_run(slice(0, 0))]
+    return threads.over_slices(tally_run, batch.size, _MOST_ROWS, _WORTH_A_THREAD)
 
 
 def _tally_all(batch: Batch, keys: Keys, missing: str, compiled: bool) -> Tally:
@@ -84,7 +82,7 @@ def merged(parts: Iterable[Tally | None]) -> Tally | None:
     waiting: list[Tally] = []
     fresh = 0
     for part in filter(None, parts):
-        if waiting and fresh >= 2 * waiting[0].sums.count:
+        if waiting and fresh >= max(2 * waiting[0].sums.count, _WORTH_A_MERGE):
             waiting, fresh = [_merged(waiting)], 0
         fresh += part.sums.count if waiting else 0
         waiting.append(part)

@@ -10,7 +10,7 @@ from bestline.stats.model import Model
 from bestline.stats.records import Significance
 
 
-def test_one_slope(models: Sequence[Model]) -> Significance:
+def one_slope_test(models: Sequence[Model]) -> Significance:
     """F = [Σ Sxx·(slope − common slope)² / (k − 1)] / [Σ RSS / Σ df], each line at its own height.
 
     With known sigmas the denominator is 1, with infinite degrees of freedom.

@@ -1,20 +1,23 @@
-"""Add a row to a cell. The six sums lie side by side in lanes, so one product makes every term.
+"""A row's terms, and the cell that they go to.
 
-Cells come as one flat array, and `at` is where one starts.
+The six sums lie side by side in lanes, so one product makes every term. Cells come as one flat
+array, and `at` is where one starts.
 """
 
 from typing import Any, TypeAlias
 
-from bestline.core.error_free import two_sum
+from numba.core import types
+
 from bestline.core.kernels.compiling import FLOAT, FLOATS, inner, kernel
-from bestline.core.kernels.double_double import Wide, plus, tidied, wide
-from bestline.core.kernels.lanes import load, shuffle, store, triple
+from bestline.core.kernels.double_double import Wide, difference, tidied, wide
+from bestline.core.kernels.lanes import shuffle, triple
+from bestline.core.kernels.memory import load, store
 from bestline.core.many.cells import COUNT, HIGHS, LOWS, PIVOT, PIVOT_WEIGHT
 from bestline.core.sums import Array
 
 # x, y, their low parts, and the weights. The last three are empty where there are none.
 Rows: TypeAlias = tuple[Array, Array, Array, Array, Array]
-ROWS = (FLOATS,) * 5
+ROWS = types.UniTuple(FLOATS, 5)
 Point: TypeAlias = tuple[float, float, float, float]
 
 # Between these and their inverses, no term of a sum overflows or loses its low part.
@@ -34,19 +37,24 @@ def _factors(a: Wide) -> tuple[Wide, Wide]:
 
 
 @inner
-def _offset(one: float, point: Point, pivot: Point, has_lows: bool) -> Wide:
+def _offset(one: float, point: Point, pivot: Point, with_lows: bool) -> Wide:
     """Return `one` and then point − pivot, exactly."""
-    high, low = two_sum(triple(one, point[0], point[1]), -triple(0.0, pivot[0], pivot[1]))
-    if has_lows:
+    high, low = difference(triple(one, point[0], point[1]), triple(0.0, pivot[0], pivot[1]))
+    if with_lows:
         return tidied(Wide(high, low + triple(0.0, point[2] - pivot[2], point[3] - pivot[3])))
     return Wide(high, low)
 
 
 @inner
-def terms(point: Point, weight: float, pivot: Point, has_lows: bool, weighted: bool) -> Any:
-    left, right = _factors(_offset(1.0, point, pivot, has_lows))
+def has_lows(rows: Rows) -> bool:
+    return len(rows[2]) > 0
+
+
+@inner
+def terms(rows: Rows, point: Point, weight: float, pivot: Point) -> Any:
+    left, right = _factors(_offset(1.0, point, pivot, has_lows(rows)))
     product: Any = left * right  # type: ignore[operator]
-    return product * wide(weight) if weighted else product
+    return product * wide(weight) if len(rows[4]) else product
 
 
 @inner
@@ -63,8 +71,8 @@ def sums_at(cells: Array, at: int) -> Wide:
 
 @inner
 def put_sums(cells: Array, at: int, sums: Wide) -> None:
-    store(cells, at + HIGHS, sums.high)
-    store(cells, at + LOWS, sums.low)
+    store(cells, at + HIGHS, 1, sums.high)
+    store(cells, at + LOWS, 1, sums.low)
 
 
 @inner
@@ -98,25 +106,15 @@ def offer_pivot(cells: Array, at: int, point: Point, weight: float) -> None:
 
 
 @inner
-def add_row(
-    cells: Array, at: int, point: Point, weight: float, has_lows: bool, weighted: bool
-) -> None:
-    offer_pivot(cells, at, point, weight)
-    sums = plus(sums_at(cells, at), terms(point, weight, pivot_at(cells, at), has_lows, weighted))
-    count = cells[at + COUNT] + 1
-    cells[at + COUNT] = count
-    put_sums(cells, at, sums if int(count) & (TIDY_EVERY - 1) else tidied(sums))
-
-
-@inner
-def is_in_range(value: float, largest: float) -> bool:
-    return (abs(value) < largest) & ((abs(value) > 1 / largest) | (value == 0))
+def is_in_range(value: Any, largest: float) -> Any:
+    """A NaN is a gap, and so is in range."""
+    size = abs(value)
+    return ~((size > largest) | ((size < 1 / largest) & (size > 0.0)))
 
 
 @kernel(FLOATS, FLOAT)
 def all_in_range(values: Array, largest: float) -> bool:
-    """A NaN is a gap, and so is allowed."""
     inside = True
     for i in range(len(values)):
-        inside &= is_in_range(values[i], largest) | (values[i] != values[i])
+        inside &= is_in_range(values[i], largest)
     return inside

@@ -33,6 +33,12 @@ def tidied(a: Wide) -> Wide:
 
 
 @inner
+def difference(a: Lanes, b: Lanes) -> Wide:
+    high, low = two_sum(a, -b)
+    return Wide(high, low)
+
+
+@inner
 def plus(a: Wide, b: Wide) -> Wide:
     """Add without tidying, so that a running total waits for one addition a row."""
     high, rest = two_sum(a.high, b.high)

@@ -1,21 +1,23 @@
 """From cells to statistics, eight lines at a time, by the formulas that `fit` uses."""
 
 import math
-from typing import Any
+from typing import Any, TypeAlias
 
 from numba.core import types
 
 from bestline.core import formulas
 from bestline.core.formulas import Moments, Spread
-from bestline.core.kernels.compiling import FLOAT, FLOATS, INTEGER, inner, kernel
+from bestline.core.kernels.compiling import FLOAT, INTEGER, inner, kernel
 from bestline.core.kernels.double_double import Wide, nearest, over, tidied, wide, zeroed
-from bestline.core.kernels.lanes import Lanes, borrowed, filled, load, sqrt, store, where
+from bestline.core.kernels.lanes import Lanes, filled, sqrt, where
+from bestline.core.kernels.memory import borrowed, load, store
 from bestline.core.many.cells import CELL, COUNT, ERROR_PER_ROW, HIGHS, LOWS, PIVOT, WIDTH
 from bestline.core.many.lines import BRIEF, CLOSE, MARGIN, UNSOLVED
 from bestline.core.sums import Array, shifted
 
 # `Form.settings`, the arrays of `Lines`, and the first line to write.
-RESULTS = (FLOATS, INTEGER[::1], types.int8[::1], FLOAT[:, ::1], INTEGER)
+Results: TypeAlias = tuple[Array, Array, Array, Array, int]
+RESULTS = types.Tuple((FLOAT[::1], INTEGER[::1], types.int8[::1], FLOAT[:, ::1], INTEGER))
 _LARGEST = 2.0**440  # the formulas multiply two spreads
 _BRIEF_COUNT = len(BRIEF)
 
@@ -89,23 +91,16 @@ def _line(cells: Array, at: int, n: Lanes, through_origin: bool) -> Any:
 
 
 @inner
-def solve_into(
-    cells: Array,
-    count: int,
-    settings: Array,
-    counts: Array,
-    doubts: Array,
-    statistics: Array,
-    first: int,
-) -> None:
+def solve_into(cells: Array, count: int, results: Results, done: int) -> None:
     """Solve `count` cells. Every array must have room for that rounded up to whole lanes."""
     (cells,) = borrowed((cells,))
+    settings, counts, doubts, statistics, first = results
     through_origin, known_sigma, least = settings[0] > 0, settings[1] > 0, settings[2]
     slope_unit: Any = Wide(filled(settings[3]), filled(settings[4]))
     y_unit: Any = Wide(filled(settings[5]), filled(settings[6]))
     x_unit, root_weight, step = settings[7], settings[8], statistics.shape[1]
     for k in range(0, count, WIDTH):
-        n, at = load(cells, k * CELL + COUNT, CELL), first + k
+        n, at = load(cells, k * CELL + COUNT, CELL), first + done + k
         s, intercept, rest, w, wx, doubt = _line(cells, k * CELL, n, through_origin)
         has_points = n > least - 1
         one = where(has_points & (s.xx.high > 0.0), 1.0, math.nan)
@@ -117,28 +112,20 @@ def solve_into(
         r_squared = nearest(over(*formulas.r_squared(s)))
         is_perfect = (r_squared > 1.0) | ((rest.high == 0.0) & (s.yy.high > 0.0))
 
-        store(counts, at, n)
-        store(doubts, at, where(has_points | ~(w == w), doubt, 0))
-        store(statistics, at, slope)
-        store(statistics, at + step, one * nearest(intercept * y_unit))
-        store(statistics, at + 2 * step, one * where(is_perfect, 1.0, r_squared))
-        store(statistics, at + 3 * step, slope_se)
+        store(counts, at, 1, n)
+        store(doubts, at, 1, where(has_points, doubt, 0))
+        store(statistics, at, 1, slope)
+        store(statistics, at + step, 1, one * nearest(intercept * y_unit))
+        store(statistics, at + 2 * step, 1, one * where(is_perfect, 1.0, r_squared))
+        store(statistics, at + 3 * step, 1, slope_se)
         if len(statistics) > _BRIEF_COUNT:
             root_mean_square = x_unit * sqrt(s.xx.high + wx * wx) / w
             intercept_se = slope_se * (filled(math.nan) if through_origin else root_mean_square)
-            store(statistics, at + 4 * step, intercept_se)
-            store(statistics, at + 5 * step, sd)
-            store(statistics, at + 6 * step, slope / slope_se)
+            store(statistics, at + 4 * step, 1, intercept_se)
+            store(statistics, at + 5 * step, 1, sd)
+            store(statistics, at + 6 * step, 1, slope / slope_se)
 
 
-@kernel(FLOAT[::1], INTEGER, *RESULTS)
-def solve_cells(
-    cells: Array,
-    count: int,
-    settings: Array,
-    counts: Array,
-    doubts: Array,
-    statistics: Array,
-    first: int,
-) -> None:
-    solve_into(cells, count, settings, counts, doubts, statistics, first)
+@kernel(FLOAT[::1], INTEGER, RESULTS)
+def solve_cells(cells: Array, count: int, results: Results) -> None:
+    solve_into(cells, count, results, 0)

@@ -19,8 +19,8 @@ from bestline.core.kernels.cell_sums import (
 )
 from bestline.core.kernels.compiling import FLOAT, INTEGERS, inner, kernel
 from bestline.core.kernels.double_double import Wide, plus, tidied, wide
-from bestline.core.kernels.lanes import borrowed
-from bestline.core.kernels.solving import RESULTS, solve_into
+from bestline.core.kernels.memory import borrowed
+from bestline.core.kernels.solving import RESULTS, Results, solve_into
 from bestline.core.many.cells import CELL, COUNT
 from bestline.core.sums import Array
 
@@ -30,30 +30,17 @@ SUMS = COUNT  # the doubles that the sums alone take
 @inner
 def _with_row(total: Wide, rows: Rows, i: int, pivot: Point) -> Wide:
     point, weight = row_at(rows, i)
-    total = plus(total, terms(point, weight, pivot, len(rows[2]) > 0, len(rows[4]) > 0))
+    total = plus(total, terms(rows, point, weight, pivot))
     return total if i & (TIDY_EVERY - 1) else tidied(total)
 
 
-@kernel(INTEGERS, INTEGERS, FLOAT[::1], FLOAT[::1], *ROWS, *RESULTS)
+@kernel(INTEGERS, INTEGERS, FLOAT[::1], FLOAT[::1], ROWS, RESULTS)
 def solve_windows(
-    starts: Array,
-    stops: Array,
-    tile: Array,
-    behind: Array,
-    x: Array,
-    y: Array,
-    x_low: Array,
-    y_low: Array,
-    w: Array,
-    settings: Array,
-    counts: Array,
-    doubts: Array,
-    statistics: Array,
-    first: int,
+    starts: Array, stops: Array, tile: Array, behind: Array, rows: Rows, results: Results
 ) -> None:
     """Neither `starts` nor `stops` may fall. `behind` has room for the longest window's sums."""
     tile, behind = borrowed((tile, behind))
-    rows, size = borrowed((x, y, x_low, y_low, w)), len(tile) // CELL
+    rows, size = borrowed(rows), len(tile) // CELL
     pivot, pivot_row, ahead, reached = (0.0, 0.0, 0.0, 0.0), -1, wide(0.0), 0
     for done in range(0, len(starts), size):
         count = min(size, len(starts) - done)
@@ -73,4 +60,4 @@ def solve_windows(
                 reached += 1
             put_sums(tile, at, plus(sums_at(behind, (pivot_row - start) * SUMS), ahead))
             put_pivot(tile, at, pivot)
-        solve_into(tile, count, settings, counts, doubts, statistics, first + done)
+        solve_into(tile, count, results, done)

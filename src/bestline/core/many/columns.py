@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bestline.core.kernels.column_sums import add_columns
+from bestline.core.kernels.column_sums import sum_columns
 from bestline.core.kernels.solving import solve_cells
 from bestline.core.many.cells import empty_cells
 from bestline.core.many.doubles import doubles_of
@@ -24,8 +24,8 @@ def solve_columns(points: Points, ys: Array, form: Form, lines: Lines) -> bool:
     def solve(run: slice) -> None:
         count = run.stop - run.start
         cells = empty_cells(count)
-        add_columns(cells, np.require(ys[:, run], np.float64, "A"), kept, *doubles.rows)
-        solve_cells(cells, count, settings, *lines.room, run.start)
+        sum_columns(cells, np.require(ys[:, run], np.float64, "A"), kept, doubles.rows)
+        solve_cells(cells, count, (settings, *lines.room, run.start))
 
     lines.over_runs(solve, _MOST_COLUMNS, _WORTH_A_THREAD // len(ys) + 1)
     return True

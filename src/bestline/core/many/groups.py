@@ -43,7 +43,7 @@ class GroupSums:
             return lines
         from bestline.core.kernels.solving import solve_cells
 
-        solve_cells(self.cells, self.count, form.settings(self.units), *lines.room, 0)
+        solve_cells(self.cells, self.count, (form.settings(self.units), *lines.room, 0))
         lines.doubts[list(self.others)] = UNSOLVED
         return lines
 
@@ -56,13 +56,13 @@ def quick_sums(points: Points, codes: Array, count: int) -> GroupSums | None:
     if (doubles := doubles_of(points)) is None:
         return None
     cells = empty_cells(count)
-    add_rows(cells, codes, *doubles.rows)
+    add_rows(cells, codes, doubles.rows)
     return GroupSums(count, {}, cells, doubles.units)
 
 
 def exact_sums(points: Points, codes: Array, count: int) -> GroupSums:
     order, sums = np.argsort(codes), GroupSums(count)
-    starts = np.flatnonzero(np.diff(codes[order], prepend=-1)).tolist()
+    starts = np.flatnonzero(np.diff(codes[order].astype(np.int64), prepend=-1)).tolist()
     for start, stop in pairwise([*starts, len(codes)]):
         rows = order[start:stop]
         group = Points(points.x.take(rows), points.y.take(rows), points.w and points.w.take(rows))
@@ -96,11 +96,11 @@ def numbered(labels: Array, compiled: bool) -> tuple[Array, Array]:
     """Give each int64 label a code in order of appearance. Also return each code's first row."""
     if not compiled:
         _, firsts, ranks = np.unique(labels, return_index=True, return_inverse=True)
-        return np.argsort(np.argsort(firsts))[ranks], np.sort(firsts)
+        return np.argsort(np.argsort(firsts)).astype(np.uint32)[ranks], np.sort(firsts)
     from bestline.core.kernels.group_sums import number_labels
 
     labels = np.require(labels, requirements=["C", "A"])
-    codes, firsts = np.empty(len(labels), np.int64), np.empty(0, np.int64)
+    codes, firsts = np.empty(len(labels), np.uint32), np.empty(0, np.int64)
     row = count = 0
     while row < len(labels):
         room = min(max(_FEWEST_CODES, 4 * count), len(labels))

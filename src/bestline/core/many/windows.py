@@ -29,7 +29,7 @@ def solve_windows(
         return
     behind = aligned_zeros(window_sums.SUMS * int((stops - starts).max()))
     results = form.settings(doubles.units), *lines.room, run.start
-    window_sums.solve_windows(starts, stops, empty_cells(_TILE), behind, *doubles.rows, *results)
+    window_sums.solve_windows(starts, stops, empty_cells(_TILE), behind, doubles.rows, results)
 
 
 def exact_windows(points: Points, starts: Array, stops: Array) -> Iterator[Sums]:
