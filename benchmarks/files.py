@@ -46,9 +46,18 @@ def write_gzip(frame, path):
     path.write_bytes(gzip.compress(frame.write_csv().encode(), compresslevel=1))
 
 
-def write_labelled(frame, path):
+def write_labelled(frame, path, quote_style="necessary"):
     sites = pl.Series("site", ["north", "south", "east", "west"])
-    frame.with_columns(sites.sample(len(frame), with_replacement=True, seed=0)).write_csv(path)
+    labelled = frame.with_columns(sites.sample(len(frame), with_replacement=True, seed=0))
+    labelled.write_csv(path, quote_style=quote_style)
+
+
+def write_quoted(frame, path):
+    write_labelled(frame, path, "non_numeric")
+
+
+def write_wide(frame, path):
+    frame.with_columns(**{f"sensor_{i}": "x" for i in range(18)}).write_csv(path)
 
 
 def write_gaps(frame, path):
@@ -70,7 +79,9 @@ FORMS = {
     "CSV": (pl.DataFrame.write_csv, scan_csv(), LARGE, 1 / 1.25),
     "Parquet": (pl.DataFrame.write_parquet, pl.scan_parquet, LARGE, 1 / 1.25),
     "decimal commas and a title": (write_european, scan_csv(skip_lines=2, **EUROPEAN), LARGE, 0.5),
-    "CSV with a text column": (write_labelled, scan_csv(), LARGE, None),
+    "CSV with a text column": (write_labelled, scan_csv(), LARGE, 1 / 1.25),
+    "CSV with a quoted text column": (write_quoted, scan_csv(), LARGE, 1 / 1.25),
+    "CSV with 20 columns": (write_wide, scan_csv(), 2_000_000, 1 / 1.25),
     "CSV with 1% NA": (write_gaps, scan_csv(null_values="NA"), LARGE, None),
     "CSV with dates": (write_dated, scan_csv(try_parse_dates=True), 2_000_000, None),
     "gzipped CSV": (write_gzip, scan_csv(), 2_000_000, None),

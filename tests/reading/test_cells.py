@@ -40,7 +40,9 @@ def test_numbers(cells, expected):
     assert column(cells) == expected
 
 
-@pytest.mark.parametrize("mark", ["", " ", "NA", "n/a", "NaN", "null", ".", "-", "***", "#DIV/0!"])
+@pytest.mark.parametrize(
+    "mark", ["", " ", "NA", "n/a", "NaN", "null", ".", ":", "-", "***", "#DIV/0!"]
+)
 def test_missing_marks(mark):
     assert column([mark, "1.5", mark, "2", "3"]) == [None, 1.5, None, 2, 3]
 
@@ -74,6 +76,10 @@ def test_the_rest_of_the_file_settles_a_mark():
         (["2026-01-01", "2026-01-02", "5"], ",", "line 4, column 'x': '5' is not a date"),
         (["2026-01-01T10:00Z", "2026-01-01T11:00"], ",", "line 3...with and without a zone"),
         (["10:30", "10:45"], ",", "--date-format %H:%M or %M:%S"),
+        (["23:50:00", "23:55:00", "00:05:00"], ",", "line 4...next day...--date-format %H:%M:%S"),
+        (["2009-10", "2010-11", "2011-12"], ",", "may be two years...--date-format %Y-%m"),
+        (["26/01/15", "26/01/16", "26/01/17"], ",", "may start with the year"),
+        (["25.12.30", "26.01.02"], ",", "may start with the year"),
         (["1/13/45", "1/13/55"], ",", "leave the century open"),
     ],
 )
@@ -103,6 +109,10 @@ def test_date_spellings(spelling):
         (["3rd Sept 2026", "23 MAY 2026"], DAYS),
         (["9/3/2026", "5/23/2026"], DAYS),
         (["2026-09", "Oct 2026"], [date(2026, 9, 1), date(2026, 10, 1)]),
+        (["1989 JAN", "1989 FEB"], [date(1989, 1, 1), date(1989, 2, 1)]),
+        (["31.12.24", "31.12.25"], [date(2024, 12, 31), date(2025, 12, 31)]),
+        (["15/12/25", "15/01/26"], [date(2025, 12, 15), date(2026, 1, 15)]),
+        (["5/23/2026 1:05\u202fPM"], [datetime(2026, 5, 23, 13, 5)]),
         (["1/1/2025", "1/1/2026"], [date(2025, 1, 1), date(2026, 1, 1)]),
         (["1/13/62", "1/13/05"], [date(1962, 1, 13), date(2005, 1, 13)]),
         (
@@ -131,6 +141,9 @@ def test_dates_and_times(cells, expected):
         (["03/04/2026", "05/04/2026"], "%d/%m/%Y", [date(2026, 4, 3), date(2026, 4, 5)]),
         (["20260903", "20260523"], "%Y%m%d", DAYS),
         (["Jan-26", "Feb-26"], "%b-%y", [date(2026, 1, 1), date(2026, 2, 1)]),
+        (["26/09/03", "26/05/23"], "%y/%m/%d", DAYS),
+        (["2010-11", "2011-12"], "%Y-%m", [date(2010, 11, 1), date(2011, 12, 1)]),
+        (["23:00:00", "01:00:00"], "%H:%M:%S", [timedelta(hours=23), timedelta(hours=1)]),
         (["2026_246", "2026_143"], "%Y_%j", DAYS),
         (["10:30", "10:45"], "%M:%S", [timedelta(seconds=630), timedelta(seconds=645)]),
         (["10:30", "10:45"], "%H:%M", [timedelta(minutes=630), timedelta(minutes=645)]),

@@ -55,6 +55,7 @@ TOPS = [
     "t,v\n-----\n",
     "# made 2026, 12\n# 1,2\nt,v\n# a remark\n",
     "# t,v\n",
+    "# t v\n",
     "#t,#v\n",
     " T , V \n",
     't,"v\n"\n',
@@ -91,6 +92,7 @@ def test_settings_above_data_with_no_header(top):
         ("study hours   test score\n", ("study hours", "test score")),
         ("Data: t v\n", ("t", "v")),
         ("% t v\n", ("t", "v")),
+        ("# t, v\n", ("t", "v")),
         ("# three words here\n#  t   v\n#\n", ("t", "v")),
         ("t v\n--- ---\n", ("t", "v")),
     ],
@@ -140,6 +142,7 @@ def test_untidy_tables(text):
         *("Total,12.2", "TOTAL:,12.2", "Summe,12.2", "Grand total,12.2", "6,12.2,Total"),
         *("Mean,4.07\nSD,2.05\nn,3", "\nSlope,2.05\nIntercept,0", "\nChecked,Ana"),
         *("Source: survey, 2026", "* estimated", "\n1) measured by hand", "END", "```", "\x1a"),
+        '\nFootnotes:\n1,"Figures are rounded."',
         "Total,12.2\n\nNotes\nAll values, as read",
     ],
 )
@@ -171,6 +174,11 @@ LABELLED = "name,t,v\na,1,2.1\nb,2,3.9\nc,3,6.2\n"
         "name,t,v\nTotal,6,12.2\na,1,2.1\nb,2,3.9\nc,3,6.2\n",
         "name,t,v\na,1,2.1\nb,2,3.9\nEast total,3,6\nc,3,6.2\nGrand Total,6,12.2\n",
         "name,t,v\na,1,2.1\nb,2,3.9\nMean,1.5,3\nSD,0.7,1.3\nc,3,6.2\n",
+        LABELLED + "All,2,4.07\n",
+        LABELLED + "Gesamtergebnis,7,99\n",
+        LABELLED + "Weighted average,2.3,4.9\n",
+        "name,t,v\nTotal sales,6,12.2\na,1,2.1\nb,2,3.9\nc,3,6.2\n",
+        "t,v\n1,2.1\n2,3.9\n3,6.2\n6,12.2,,Total\n",
         "t,v,\n1,2.1,\n2,3.9,\n3,6.2,\n6,12.2,total\n",
         "id,t,v\n1,1,2.1\n2,2,3.9\n3,3,6.2\nMax,3,6.2\n",
     ],
@@ -179,11 +187,60 @@ def test_totals_labelled_in_a_third_column(text):
     assert rows(text, "t", "v") == POINTS
 
 
+@pytest.mark.parametrize("label", ["", "Razem", "Year to date"])
+def test_a_last_row_that_sums_the_others_is_a_total_under_any_label(label):
+    text = f"name,t,v\na,1,9\nb,2,7\nc,3,4\nd,5,1\n{label},11,21\n"
+    assert rows(text) == [(1, 9), (2, 7), (3, 4), (5, 1)]
+
+
+@pytest.mark.parametrize(
+    "points", [[(0, 0), (1, 2), (2, 4), (3, 6), (6, 12)], [(0, 1), (1, 2), (2, 3), (3, 6)]]
+)
+def test_data_that_happens_to_add_up_stays(points):
+    assert rows("name,t,v\n" + "".join(f"a,{x},{y}\n" for x, y in points)) == points
+
+
+@pytest.mark.parametrize(
+    "sides",
+    [
+        (",,Slope,2.05", ",,Intercept,0", ",,Mean,4.07"),
+        (",,,", ",,Total,12.2", ",,,"),
+        ("", ",Total,12.2", ""),
+        ("", ",,Total", ",,12.2"),
+        (",Good", ",Poor", ",Average"),
+    ],
+)
+def test_what_stands_beside_a_row_does_not_make_it_a_total(sides):
+    lines = [f"{x},{y}{side}\n" for side, (x, y) in zip(sides, POINTS, strict=True)]
+    assert rows("t,v\n" + "".join(lines), "t", "v") == POINTS
+
+
+def test_an_oscilloscope_lists_its_settings_beside_the_first_rows():
+    settings = ["Record Length,2500", "Sample Interval,2e-6", ",", "Source,CH1"] + [","] * 60
+    text = "".join(f"{setting},,  {i},  {i}.5,\n" for i, setting in enumerate(settings))
+    assert rows(text, 4, 5) == [(i, i + 0.5) for i in range(64)]
+    assert rows("Gain,2,3\n\n,1,2.1\n,2,3.9\n,3,6.2\n") == POINTS
+
+
+@pytest.mark.parametrize("separator", [" ", "\t"])
+def test_a_first_column_that_may_number_the_rows(separator):
+    text = "t v\n1 1 2.1\n2 2 3.9\n3 3 6.2\n".replace(" ", separator)
+    with refused("line 1 has one name too few...by position"):
+        rows(text, "t", "v")
+    assert rows(text, 2, 3) == POINTS
+
+
+def test_pandas_names_its_dates_below_a_header_of_several_rows():
+    text = "Price,Close,High\nTicker,AAPL,AAPL\nDate,,\n2026-01-02,5,6\n2026-01-05,7,8\n"
+    assert rows(text, "Date", "Close") == [(date(2026, 1, 2), 5), (date(2026, 1, 5), 7)]
+
+
 @pytest.mark.parametrize(
     "labels",
     [
         ("a", "b", "Totalizer"),
         ("a", "b", "Max"),
+        ("Ain", "Somme", "Var"),
         ("a", "b", "Total Recall"),
         ("Ana", "Min", "Max"),
         ("Average", "Good", "Average"),
@@ -207,6 +264,8 @@ def test_categories_are_not_totals(labels):
         ("t,v\n1,abc\n" + DATA, "line 2, column 'v': 'abc'"),
         ("t,v\nabc,1\n" + DATA, "line 2, column 't': 'abc'"),
         ("t,v\n1..0,2..1\n" + DATA, "line 2, column 't': '1..0'"),
+        ("name,t,v\nAna,absent,absent\nBo,1,2\nCy,2,3\n", "line 2, column 't': 'absent'"),
+        ("- 1, 2.1\n- 2, 3.9\n", "line 1, column 'x': '- 1'"),
         ("t,v\noops\n" + DATA, "line 2, column 't': 'oops'"),
         (DATA + "oops\n" + DATA, "line 4, column 'x': 'oops'"),
         (DATA + "abc,def\n" + DATA + DATA, "line 4, column 'x': 'abc'"),

@@ -97,6 +97,8 @@ def test_workbook_numbers_stored_as_text():
         (1.6e-19, 1252.5),
         (-0.5, 2069),
     ]
+    with refused("'1,234' could hold a decimal mark or a thousands mark"):
+        rows(book(a=[[1, "1,234"], [2, "2,345"]]))
     with refused("row 3, column 'v': '4.l'"):
         rows(book(a=[["t", "v"], [1, 2], [2, "4.l"], [3, 6]]))
 
@@ -144,6 +146,36 @@ def test_text_columns_in_typed_formats(writer):
     assert rows(stored(writer, frame)) == [(date(2026, 1, 1), 1.5), (date(2026, 1, 2), None)]
     with refused("row 2, column 'v': 'oops'"):
         rows(stored(writer, frame.with_columns(v=pl.Series(["1", "oops"]))), "t", "v")
+
+
+@pytest.mark.parametrize("writer", ["parquet", "ipc"])
+def test_rows_keep_their_order_and_numbers_across_batches(writer):
+    frame = pl.DataFrame({"t": range(400_000)}).with_columns(v=pl.col("t").cast(pl.String))
+    blocks = list(select(stored(writer, frame)).blocks())
+    assert len(blocks) > 1
+    assert pl.concat(block.columns[1] for block in blocks).to_list() == list(range(400_000))
+    frame[399_998, "v"] = "oops"
+    with refused("row 399999, column 'v': 'oops'"):
+        list(select(stored(writer, frame)).blocks())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce the cap")
+@pytest.mark.parametrize("kind", ["gzip", "xlsx"])
+def test_a_file_that_unpacks_past_a_memory_cap_is_refused(kind, tmp_path):
+    path, piece = tmp_path / "small", b"1" * (1 << 24)
+    if kind == "gzip":
+        path.write_bytes(gzip.compress(piece) * 100)
+    else:
+        with (
+            zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+            archive.open("xl/sharedStrings.xml", "w") as member,
+        ):
+            member.writelines([piece] * 36)
+    capped = ["sh", "-c", 'ulimit -d 500000; exec "$@"', "sh", sys.executable, "-m", "bestline"]
+    few_threads = os.environ | {"OPENBLAS_NUM_THREADS": "1", "POLARS_MAX_THREADS": "1"}
+    done = subprocess.run([*capped, "fit", path], capture_output=True, text=True, env=few_threads)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "than the limit of" in done.stderr
 
 
 def test_json_lines_as_python_writes_them():

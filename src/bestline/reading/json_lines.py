@@ -29,9 +29,7 @@ def json_lines(
 
     def frames(columns: Columns) -> Iterator[tuple[pl.DataFrame, int]]:
         names = schema.names()
-        text: dict[str, pl.DataType] = {
-            names[i]: pl.String() for i, _ in columns.numbers + columns.keys
-        }
+        text = dict(pl.Schema({names[i]: pl.String for i, _ in columns.numbers + columns.keys}))
         chosen = [] if options.date_format else [names[i] for i, _ in columns.numbers]
         doubles = [name for name in chosen if schema[name].is_numeric()]
         typed = text | {name: schema[name] for name in chosen if schema[name] == pl.Boolean}
@@ -51,9 +49,8 @@ def json_lines(
 
     has_fractions = any(dtype.is_float() for dtype in schema.dtypes())
     options = options._replace(decimal=".") if has_fractions else options
-    return typed_table("JSON Lines", schema, sample, frames, rows_hint, options)._replace(
-        is_text=True
-    )
+    found = typed_table("JSON Lines", schema, sample, frames, rows_hint, options)
+    return found._replace(is_text=True)
 
 
 def _numbered(blocks: Chunks) -> Iterator[tuple[bytes, int, int]]:

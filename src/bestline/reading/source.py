@@ -12,7 +12,7 @@ from typing import IO
 
 from bestline.errors import DataError
 
-CHUNK_BYTES = 2 << 20
+CHUNK_BYTES = 4 << 20
 _DESCRIPTORS = ("/dev/fd/", "/dev/stdin", "/proc/self/fd/")
 # Each chunk comes with the number of stored bytes read so far.
 Chunks = Iterator[tuple[bytes, int]]

@@ -118,9 +118,9 @@ class Selection:
 
         self._accounts, before, clock = [], 0, None
         for source in self._table._sources:
-            done = 0
-            for block, done in self._blocks_of(source):
-                x = block.columns[0]
+            done, suffix = 0, f" of {source.name}" if len(self._table._sources) > 1 else ""
+            for unplaced, done in self._blocks_of(source):
+                block, x = _placed(unplaced, suffix), unplaced.columns[0]
                 if x.null_count() < len(x) and clock_of(x) != (clock := clock or clock_of(x)):
                     raise mixed_clocks(block.place(x.is_not_null().arg_true()[0]), x.name)
                 if self._table.progress:
@@ -135,20 +135,12 @@ class Selection:
         return " | ".join(self._accounts[:_FILES_DESCRIBED] + [f"and {more} more"] * (more > 0))
 
     def _blocks_of(self, source: "Source") -> Iterator[tuple[Block, int]]:
-        sources = self._table._sources
-        found, columns = (
-            (self._first, self._columns) if source is sources[0] else self._alike(source)
-        )
-        suffix = f" of {source.name}" if len(sources) > 1 else ""
+        is_first = source is self._table._sources[0]
+        found, columns = (self._first, self._columns) if is_first else self._alike(source)
+        named = list(zip(columns, self.names, strict=True))
         with _naming(source):
-            named = list(zip(columns, self.names, strict=True))
-            reading = found.read(Columns(named[: self._count], named[self._count :]))
-            try:
-                while True:
-                    block, done = next(reading)
-                    yield _placed(block, suffix), done
-            except StopIteration as stop:
-                self._accounts.append(f"{source.name}: {stop.value}")
+            account = yield from found.read(Columns(named[: self._count], named[self._count :]))
+        self._accounts.append(f"{source.name}: {account}")
 
     def _alike(self, source: "Source") -> tuple[Found, list[int]]:
         """Find the first file's columns in a later one: by name, if both have a header."""

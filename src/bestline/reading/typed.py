@@ -10,7 +10,6 @@ from typing import IO
 import polars as pl
 
 from bestline.errors import DataError
-from bestline.reading.ahead import map_ahead
 from bestline.reading.cells import CellReader
 from bestline.reading.cells.kinds import DATE, NUMBER, kind_of, usual_kind
 from bestline.reading.cells.numbers import NumberReader
@@ -19,7 +18,6 @@ from bestline.reading.options import Options
 from bestline.reading.records import Block, Columns, Found, Reading
 from bestline.reading.source import Source
 
-_BLOCK_ROWS = 1 << 20
 SAMPLE_ROWS = 100
 Frames = Callable[[Columns], Iterable[tuple[pl.DataFrame, int]]]
 
@@ -30,20 +28,15 @@ def columnar(source: Source, format_name: str, options: Options) -> Found:
         scan = _scan(source, format_name)
         schema = scan.collect_schema()
         height = scan.select(pl.len()).collect().item()
-    size = source.size or 0
-
-    def frames(columns: Columns) -> Iterator[tuple[pl.DataFrame, int]]:
-        chosen = scan.select(pl.nth(sorted(dict(columns.numbers + columns.keys))))
-
-        def part(start: int) -> tuple[pl.DataFrame, int]:
-            done = size * min(start + _BLOCK_ROWS, height) // height
-            return chosen.slice(start, _BLOCK_ROWS).collect(), done
-
-        return map_ahead(part, range(0, height, _BLOCK_ROWS))
-
-    with _refusing_damage(format_name):
         texts = scan.select(pl.selectors.string()).head(SAMPLE_ROWS)
         sample = texts.collect() if pl.String in schema.dtypes() else pl.DataFrame()
+
+    def frames(columns: Columns) -> Iterator[tuple[pl.DataFrame, int]]:
+        chosen, rows = scan.select(pl.nth(sorted(dict(columns.numbers + columns.keys)))), 0
+        for frame in chosen.collect_batches():
+            rows += frame.height
+            yield frame, (source.size or 0) * rows // max(height, 1)
+
     return typed_table(format_name, schema, sample, frames, height, options)
 
 
@@ -84,15 +77,15 @@ def _rows_from(first: int) -> Callable[[int], str]:
 def _plain(column: pl.Series, options: Options, is_x: bool) -> pl.Series:
     dtype = column.dtype
     if dtype.is_nested() or dtype == pl.Binary:
-        raise DataError(
-            f"column {quoted(column.name)} holds {dtype.base_type()} values, not numbers"
-        )
+        raise DataError(f"column {quoted(column.name)} holds {dtype.base_type()}, not numbers")
     if dtype in (pl.Categorical, pl.Enum) or (is_x and options.date_format and dtype.is_integer()):
         return column.cast(pl.String)
     return column.dt.convert_time_zone("UTC") if getattr(dtype, "time_zone", None) else column
 
 
 def _scan(source: Source, format_name: str) -> pl.LazyFrame:
+    if format_name == "Arrow stream":
+        return pl.read_ipc_stream(b"".join(chunk for chunk, _ in source.chunks())).lazy()
     stored: str | IO[bytes]
     if source.is_pipe or source.is_packed:  # these formats keep their index at the end
         stored = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the scan)
@@ -100,10 +93,6 @@ def _scan(source: Source, format_name: str) -> pl.LazyFrame:
         stored.seek(0)
     else:
         stored = io.BytesIO(source.content) if source.content else str(source.path)
-    if format_name == "Arrow stream":
-        return pl.read_ipc_stream(
-            source.path.read_bytes() if isinstance(stored, str) and source.path else stored
-        ).lazy()
     scan = pl.scan_parquet if format_name == "Parquet" else pl.scan_ipc
     return scan(stored, glob=False, hive_partitioning=False)
 

@@ -3,9 +3,10 @@
 The sheet is written out as tab-separated text, so it is read by the same rules as any file.
 """
 
+import re
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Literal
 from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile
@@ -15,15 +16,14 @@ import polars as pl
 from fastexcel import FastExcelError
 
 from bestline.errors import DataError
-from bestline.reading.names import Request, fold, listing, quoted
+from bestline.reading.names import Request, find_column, listing, quoted
 from bestline.reading.options import Options, flag
 from bestline.reading.records import Found
-from bestline.reading.source import Chunks, Source
+from bestline.reading.source import Source
 from bestline.reading.text.delimited import delimited
-from bestline.reading.text.layout import Layout, find_layout
+from bestline.reading.text.layout import find_layout
 from bestline.reading.workbook_limits import within_limits
 
-_BLOCK_ROWS = 100_000
 _DAMAGE = (FastExcelError, BadZipFile, ExpatError, zlib.error, EOFError, RuntimeError, ValueError)
 
 
@@ -35,32 +35,25 @@ def workbook(source: Source, request: Request, options: Options) -> Found:
         name, cells = _choose_sheet(book, request, options)
         mark = options.decimal or ("," if _has_decimal_commas(cells) else ".")
         cells = _with_durations(_with_stored_numbers(cells, book, name, mark), book, name)
-    layout = _layout(cells, request, options._replace(decimal=mark))
-    size = source.size or 0
-
-    def blocks() -> Chunks:
-        for start in range(0, cells.height, _BLOCK_ROWS):
-            done = size * min(start + _BLOCK_ROWS, cells.height) // cells.height
-            yield _as_text(cells.slice(start, _BLOCK_ROWS)).encode(), done
-
-    return delimited(layout, blocks, request, cells.height, name)
+    text = _as_text(cells)
+    if mark == "," or re.search(r"\.[0-9]", text):  # otherwise the text 1,234 is still in doubt
+        options = options._replace(decimal=mark)
+    layout = find_layout(text, request, options)
+    blocks = [(text.encode(), source.size or 0)]
+    return delimited(layout, lambda: iter(blocks), request, cells.height, name)
 
 
 def _choose_sheet(
     book: fastexcel.ExcelReader, request: Request, options: Options
 ) -> tuple[str, pl.DataFrame]:
-    names = (
-        book.sheet_names
-        if options.sheet is None
-        else [_sheet_named(options.sheet, book.sheet_names)]
-    )
+    names = book.sheet_names if options.sheet is None else [_sheet_named(options.sheet, book)]
     if len(names) == 1:
         return names[0], _load(book, names[0], "string")
     suited, seen = [], []
     for name in names:
         cells = _load(book, name, "string")
         try:
-            layout = _layout(cells, request, options)
+            layout = find_layout(_as_text(cells), request, options)
         except DataError:
             continue  # a sheet with no table
         seen.append(f"{quoted(name)} has {listing(layout.heading.names) or 'no header'}")
@@ -75,22 +68,17 @@ def _choose_sheet(
     return suited[0]
 
 
-def _sheet_named(wanted: str | int, names: list[str]) -> str:
-    by_name = [name for name in names if isinstance(wanted, str) and fold(name) == fold(wanted)]
-    by_position = [name for i, name in enumerate(names, 1) if str(i) == str(wanted)]
-    if not by_name + by_position:
-        raise DataError(f"there is no sheet {wanted!r}; the sheets are {listing(names)}")
-    return (by_name + by_position)[0]
+def _sheet_named(wanted: str | int, book: fastexcel.ExcelReader) -> str:
+    names = book.sheet_names
+    with suppress(DataError):
+        return names[find_column(wanted, names)]
+    raise DataError(f"there is no sheet {wanted!r}; the sheets are {listing(names)}")
 
 
 def _load(
     book: fastexcel.ExcelReader, name: str, dtype: Literal["string", "float", "int", "duration"]
 ) -> pl.DataFrame:
     return pl.DataFrame(book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype))
-
-
-def _layout(cells: pl.DataFrame, request: Request, options: Options) -> Layout:
-    return find_layout(_as_text(cells.head(_BLOCK_ROWS)), request, options)
 
 
 def _as_text(cells: pl.DataFrame) -> str:
@@ -113,9 +101,8 @@ def _with_stored_numbers(
     columns = []
     for text, stored in zip(cells, _load(book, name, "float"), strict=True):
         is_rounded = (text.cast(pl.Float64, strict=False) != stored).fill_null(False)
-        columns.append(
-            stored.cast(pl.String).zip_with(is_rounded, text) if is_rounded.any() else text
-        )
+        exact = stored.cast(pl.String).zip_with(is_rounded, text) if is_rounded.any() else text
+        columns.append(exact)
     if mark == ",":  # only a cell that holds a number reads as a whole one; the text 1.250 does not
         columns = [
             text.str.replace(".", ",", literal=True).zip_with(whole.is_not_null(), text)

@@ -45,14 +45,15 @@ class DateReader:
             mend = flag("date_format", "FORMAT")
             problem = f"is not a date or time{like}; correct it, or give its format with {mend}"
             raise unreadable(place(row), cells.name, cells[row], problem)
+        if not self._given:
+            _refuse_lookalikes(cells, values, self.spelling, place)
         return values
 
     def _in_any_order(self, cells: pl.Series, place: Place) -> pl.Series:
-        if cells.str.contains("[a-z]|:[0-9]{2},").any():
+        if cells.str.contains("[a-z\u00a0\u202f]|:[0-9]{2},").any():
             cells = cells.str.replace(r"([0-9])(?:st|nd|rd|th)\b", "${1}")
-            cells = cells.str.replace(r"\b(Sep)t\b", "${1}").str.replace(
-                r"(:\d\d),(\d)", "${1}.${2}"
-            )
+            cells = cells.str.replace(r"\b(Sep)t\b", "${1}").str.replace_all(r"\s", " ")
+            cells = cells.str.replace(r"(:\d\d),(\d)", "${1}.${2}")
         parsed: dict[str, pl.Series] = {}  # the orders share most spellings
         readings = {order: _in_order(cells, order, place, parsed) for order in self._orders}
         fewest = min(values.null_count() for values, _ in readings.values())
@@ -66,6 +67,36 @@ class DateReader:
                 problem = f"can be read as two different dates; say which with {mend}"
                 raise unreadable(place(row), cells.name, cells[row], problem)
         return values
+
+
+def _refuse_lookalikes(
+    cells: pl.Series, values: pl.Series, spelling: str | None, place: Place
+) -> None:
+    """Stop at a clock that passes midnight, tax years such as 2010-11, and logs dated 26/03/14."""
+    if values.dtype == pl.Duration:
+        hours = values.dt.total_hours()
+        found = hours.shift().is_between(21, 23) & (hours < 3) & (hours < 24).all()
+        problem = "may be on the next day; add the dates, or to take the clock as it stands, give"
+    elif spelling in ("%Y-%m", "%Y/%m") and values.drop_nulls().n_unique() > 1:
+        found = values.is_not_null() & (values.dt.month() == values.dt.year() % 100 + 1).all()
+        problem = "may be two years; keep only the first, or if it is a month, give"
+    elif re.match("%d[/.]%m[/.]%y", spelling or "") and _runs_year_first(cells, values):
+        found = values.is_not_null()
+        problem = "may start with the year; give its format, or if the day is first, give"
+    else:
+        return
+    if found.any():
+        row, mend = found.arg_true()[0], flag("date_format", spelling or "%H:%M:%S")
+        raise unreadable(place(row), cells.name, cells[row], f"{problem} {mend}")
+
+
+def _runs_year_first(cells: pl.Series, values: pl.Series) -> bool:
+    """Tell whether dates that were read day first are in order only with the year first."""
+    cells, values = cells.drop_nulls(), values.drop_nulls()
+    days, years = values.dt.day(), values.dt.year()
+    # The 30th or 31st of a month in each year is more likely the end of a period.
+    is_possible = years.n_unique() > 1 and (years.is_between(2001, 2031) & (days < 30)).all()
+    return is_possible and cells.is_sorted() and (days.n_unique() == 1 or not values.is_sorted())
 
 
 def _in_order(
@@ -86,14 +117,11 @@ def _in_order(
         if first and clock_of(more) != clock_of(values):
             raise mixed_clocks(place(row), cells.name)
         if first:  # the finer unit wins, so that no fraction of a second is lost
-            dtype = more.dtype if values.dtype == pl.Date or _is_fine(more) else values.dtype
+            is_finer = values.dtype == pl.Date or getattr(more.dtype, "time_unit", "") == "ns"
+            dtype = more.dtype if is_finer else values.dtype
             more = values.cast(dtype).fill_null(more.cast(dtype))
         values, first = more, first or spelling
     return values.alias(cells.name), first
-
-
-def _is_fine(values: pl.Series) -> bool:
-    return getattr(values.dtype, "time_unit", None) == "ns"
 
 
 def clock_of(values: pl.Series) -> str:
@@ -161,10 +189,11 @@ def _parse(cells: pl.Series, spelling: str) -> pl.Series:
     try:
         if not re.search("%-?[YyFDs+c]", spelling):
             hour, prefix = ("", "") if re.search("%-?[HIkTR]", spelling) else ("%H ", "0 ")
-            return (
-                (prefix + cells).str.to_time(hour + spelling, strict=False).cast(pl.Duration("ns"))
-            )
+            times = (prefix + cells).str.to_time(hour + spelling, strict=False)
+            return times.cast(pl.Duration("ns"))
         if not re.search("%-?[HIkTRs+c]", spelling):
+            if re.fullmatch(r"(%[YyBb]\W*)+", spelling):  # Polars reads "MAY" only with a day
+                cells, spelling = ("1 " + cells).alias(cells.name), "%d " + spelling
             return _with_full_years(cells.str.to_date(spelling, strict=False), spelling)
         is_fine = "f" in spelling and cells.str.contains(r"\.[0-9]{7}").any()
         values = cells.str.to_datetime(spelling, time_unit="ns" if is_fine else "us", strict=False)
@@ -201,6 +230,5 @@ def _durations(cells: pl.Series, place: Place) -> pl.Series:
     signed = pl.when(pl.col("sign") == "-").then(-ticks).otherwise(ticks)
     is_clear = pl.col("h").is_not_null() | pl.col("f").is_not_null()
     parts = cells.str.extract_groups(_CLOCK).struct.unnest()
-    return parts.select(pl.when(is_clear).then(signed).cast(pl.Duration("ns")).alias(cells.name))[
-        :, 0
-    ]
+    values = parts.select(pl.when(is_clear).then(signed).cast(pl.Duration("ns")))
+    return values.to_series().alias(cells.name)

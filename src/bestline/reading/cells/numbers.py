@@ -51,9 +51,7 @@ class NumberReader:
             column, mask = next(pair for pair in zip(columns, marked, strict=True) if pair[1].any())
             row = mask.arg_true()[0]
             mend = flag("decimal", "'.' or ','")
-            problem = (
-                f"could hold a decimal mark or a thousands mark; give the decimal mark with {mend}"
-            )
+            problem = f"could hold a decimal mark or a thousands mark; settle it with {mend}"
             raise unreadable(place(row), column.name, column[row], problem)
 
     def _usual_mark(self, cells: pl.Series) -> str | None:
@@ -124,7 +122,7 @@ def _tidy(cells: pl.Series) -> pl.Series:
         cells.str.replace_all("[−–]", "-")
         .str.replace(rf"^([-+(]?)\s?{CURRENCY}\s?", "${1}")
         .str.replace(rf"\s?(?:{CURRENCY}|%)([-)]?)$", "${1}")
-        .str.replace(r"^\((.*)\)$|^(.*[0-9])-$|^-\s(.*)", "-${1}${2}${3}")
+        .str.replace(r"^\((.*)\)$|^(.*[0-9])-$", "-${1}${2}")
         .str.replace(r"([0-9])[dD]([-+][0-9]+)$", "${1}e${2}")
         .str.replace_all(GROUPING, "_")
     )

@@ -22,7 +22,7 @@ class Body:
     def __init__(self, layout: Layout, request: Request, columns: Columns, unit: str) -> None:
         self._layout, self._columns, self._unit = layout, columns, unit
         self._dtypes = _dtypes(layout, columns)
-        self._totals = Totals(layout.kinds, layout.dialect)
+        self._totals = Totals(layout, max(i for i, _ in columns.numbers[:2]))
         self._line = layout.heading.start  # of the next block's first row
         self.cells = CellReader(layout.dialect.options, _number_reader(layout, columns))
         self.sieve = Sieve(layout, request, dict(columns.numbers), unit)
@@ -47,9 +47,8 @@ class Body:
         values += [_as_key(frame[str(i)]).alias(name) for i, name in self._columns.keys]
         if self._layout.dialect.separator != ";":  # there, a late 1.234 is still in doubt
             self.cells.numbers.mark = self.cells.numbers.mark or "."
-        if not part.has_labels:
-            self._totals.add(values[:2])
-        elif totals := self._totals.find(part.lines[rows], values[:2]):
+        lines = part.lines[rows] if part.has_labels else pl.Series()
+        if totals := self._totals.find(lines, values[:2]):
             for i in totals:
                 self.sieve.skipped.add(first + rows[i], first + rows[i], "totals")
             keep = pl.repeat(True, len(rows), eager=True).scatter(totals, False)
@@ -72,10 +71,8 @@ def _dtypes(layout: Layout, columns: Columns) -> dict[int, pl.DataType]:
         is_huge = any(re.fullmatch(r"-?\d{16,}", cell) for cell in layout.numbers_in(i)[:3])
         number = pl.Int64() if is_huge else pl.Float64()
         dtypes[i] = number if layout.kinds[i] == NUMBER else pl.String()
-    as_text = (
-        columns.keys + columns.numbers[:1] if layout.dialect.options.date_format else columns.keys
-    )
-    return dtypes | {i: pl.String() for i, _ in as_text}
+    dated = columns.numbers[:1] if layout.dialect.options.date_format else []
+    return dtypes | {i: pl.String() for i, _ in columns.keys + dated}
 
 
 def _number_reader(layout: Layout, columns: Columns) -> NumberReader:

@@ -31,6 +31,7 @@ def delimited(
 
     def read(columns: Columns) -> Reading:
         _refuse_doubtful_header(layout, columns, unit)
+        _refuse_row_numbers(layout, request)
         body = Body(layout, request, columns, unit)
         done = 0
 
@@ -72,19 +73,28 @@ def _refuse_doubtful_header(layout: Layout, columns: Columns, unit: str) -> None
         )
 
 
+def _refuse_row_numbers(layout: Layout, request: Request) -> None:
+    """Stop where R or pandas may have numbered the rows, so that the names belong one further."""
+    header, names, _ = layout.heading
+    if not header or names[-1] or len(header.cells) != len(names) - 1:
+        return
+    cells = [row.cells[0] for row in layout.sample]
+    is_count = any(cells == [str(start + i) for i in range(len(cells))] for start in (0, 1))
+    if is_count and layout.dialect.separator in "\t " and request.header_names(len(names)):
+        raise DataError(
+            f"line {header.line} has one name too few, and the first column may only number the "
+            "rows; name every column, or choose x and y by position, as in -x 2 -y 3"
+        )
+
+
 def _refuse_split_numbers(layout: Layout) -> None:
     """Stop at rows such as 1,2,5 or 1,2,500.5 under a header with two names."""
-    header, dialect = layout.heading.header, layout.dialect
-    if (
-        not header
-        or dialect.separator != ","
-        or dialect.options.decimal
-        or not layout.heading.names[0]
-    ):
+    (header, names, _), dialect = layout.heading, layout.dialect
+    if not (header and names[0]) or names[-1] or dialect.separator != ",":
         return
     long = [r for r in layout.sample if r.filled > len(header.cells) and r.kinds[-1] == NUMBER]
     split_number = r"(^|,)\D?\d{1,3},\d{3}(\.\d+)?(,|$)|^(?!.*\.)(.*,)?\s*-?\d+,\d+(,|$)"
-    if long and not layout.heading.names[-1] and all(re.search(split_number, r.text) for r in long):
+    if long and not dialect.options.decimal and all(re.search(split_number, r.text) for r in long):
         raise DataError(
             f"line {long[0].line} ({quoted(long[0].text)}) has more cells than the header has "
             "names, so a comma may be inside a number; put quotes round such numbers, or if "

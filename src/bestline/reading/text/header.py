@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
-from bestline.reading.cells.kinds import EMPTY, NUMBER, TYPO, VALUES, WORD
+from bestline.reading.cells.kinds import DATE, EMPTY, NUMBER, TYPO, VALUES, WORD
 from bestline.reading.names import Request, fold
 from bestline.reading.text.dialect import Dialect, Row
 
@@ -49,13 +50,21 @@ def find_heading(
 
 def under(header: Row, between: Sequence[Row], first: Row, kinds: str, dialect: Dialect) -> Heading:
     """Return the heading for a known header, passing over the units below it."""
-    data = (
-        row
-        for row in between
-        if not (row.is_blank or row.is_comment or _is_units(row) or is_names(row, kinds))
-    )
-    names = names_in(header, first, kinds, dialect)
-    return Heading(header, names or [""] * len(kinds), next(data, first).line)
+    names = names_in(header, first, kinds, dialect) or [""] * len(kinds)
+    rows = [row for row in between if not (row.is_blank or row.is_comment)]
+    data = list(dropwhile(lambda row: _describes_columns(row, kinds), rows))
+    if kinds[0] == DATE and 0 < len(data) < len(rows) and data[0].kinds.rstrip(EMPTY) == WORD:
+        names[0] = data.pop(0).cells[0]  # pandas names its index below a header of several rows
+    return Heading(header, names, (data or [first])[0].line)
+
+
+def _describes_columns(row: Row, kinds: str) -> bool:
+    """Tell units or short names from a row such as "1,high,low" or "Ana,absent,absent"."""
+    is_labelled = any(row.kind(i) == kind == WORD for i, kind in enumerate(kinds))
+    words = [cell for cell, kind in zip(row.cells, kinds, strict=False) if kind in VALUES]
+    are_plain = all(word.isalnum() and not re.fullmatch(_UNIT, word) for word in words)
+    is_data = row.kind(0) in VALUES or (is_labelled and are_plain)
+    return _is_units(row) or (is_names(row, kinds) and not is_data)
 
 
 def _climb(above: Sequence[Row], first: Row, kinds: str, dialect: Dialect) -> tuple[list[Row], int]:
@@ -125,7 +134,8 @@ def names_in(header: Row, first: Row, kinds: str, dialect: Dialect) -> list[str]
         return ["", *names]
     # Between spaces, a label of two words would shift every name after it.
     may_shift = WORD * 2 in kinds[: len(names)]
-    if dialect.separator == " " and (len(names) > width or header.is_comment or may_shift):
+    is_spaced = dialect.separator == " " or (header.is_comment and len(header.cells) == 1)
+    if is_spaced and (len(names) > width or header.is_comment or may_shift):
         return []
     return names + [""] * (width - len(names))
 
@@ -133,13 +143,13 @@ def names_in(header: Row, first: Row, kinds: str, dialect: Dialect) -> list[str]
 def _splittings(row: Row, dialect: Dialect) -> list[list[str]]:
     """Return the ways to read a row as names. Between spaces, a name may hold spaces too."""
     names = [" ".join(cell.split()) for cell in row.cells]
-    if dialect.separator != " ":
+    if dialect.separator != " " and not (row.is_comment and len(names) == 1):
         return [[re.sub(r"^(#+|//|%) ", "", names[0]), *names[1:]]]
     text = re.sub(r"^\s*(#+|//|%|\w+:\s)\s*", "", row.text).strip()
-    bare = dialect.row(text).cells
+    bare = dialect._replace(separator=" ").row(text).cells
     with_units = re.findall(r"\S+(?:\s[(\[][^)\]]*[)\]]|\s/\s\S+)?", text)
-    ways = [re.split(r"\s{2,}|\t", text), bare, with_units, names, re.split(r",\s*", text)]
-    return [bare] if '"' in text else [with_units, *ways]
+    ways = [re.split(r"\s{2,}|\t", text), bare, names, re.split(r",\s*", text)]
+    return [bare] if '"' in text else [[name.rstrip(",") for name in with_units], *ways]
 
 
 def _has_row_labels(header: Row, first: Row, kinds: str, dialect: Dialect) -> bool:

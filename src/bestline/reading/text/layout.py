@@ -88,9 +88,8 @@ def find_layout(text: str, request: Request, options: Options) -> Layout:
 
 def _first_tables(text: str, request: Request, dialect: Dialect, least: int) -> list[Layout]:
     tables = []
-    for table in find_tables(
-        islice(dialect.rows(text), MAX_LINES_SEARCHED), request, dialect, least
-    ):
+    rows = islice(dialect.rows(text), MAX_LINES_SEARCHED)
+    for table in find_tables(rows, request, dialect, least):
         tables.append(table)
         if len(table.sample) == _SAMPLE_ROWS and table.suits(request):
             break
@@ -149,6 +148,8 @@ def _starts_table(row: Row, gap: Sequence[Row], sample: Sequence[Row]) -> bool:
             return True
     if row.kinds[0] == sample[-1].kinds[0] and len(row.kinds) == len(sample[-1].kinds):
         return False
+    if row.start and row.kinds[row.start - 1 :] == sample[-1].kinds[row.start - 1 :]:
+        return False  # an oscilloscope lists its settings beside the first rows
     was_settings = row.kinds[0] != WORD and all(r.kinds[0] == WORD for r in sample)
     if was_settings and is_setting(sample[-1], row, is_apart=bool(gap)):
         return True
@@ -157,9 +158,7 @@ def _starts_table(row: Row, gap: Sequence[Row], sample: Sequence[Row]) -> bool:
 
 def _layout(above: list[Row], sample: list[Row], request: Request, dialect: Dialect) -> Layout:
     width = Counter(len(row.cells) for row in sample).most_common(1)[0][0]
-    columns = [
-        "".join(column) for column in zip_longest(*(r.kinds for r in sample), fillvalue=EMPTY)
-    ]
+    columns = list(map("".join, zip_longest(*(row.kinds for row in sample), fillvalue=EMPTY)))
     kinds = "".join(map(usual_kind, columns))
     first, forced = sample[0], dialect.options.header_line
     if forced:
@@ -174,15 +173,11 @@ def _layout(above: list[Row], sample: list[Row], request: Request, dialect: Dial
             heading = find_heading(above, first, kinds, request, dialect)
     kinds = kinds.ljust(len(heading.names))[: len(heading.names) or width]
     # A few numbers in a column with no name are a calculation at the side of the table.
-    kinds = "".join(
-        EMPTY if heading.names and not name and 2 * cells.count(EMPTY) > len(cells) else kind
-        for kind, name, cells in zip_longest(
-            kinds, heading.names, columns[: len(kinds)], fillvalue=""
-        )
-    )
-    return Layout(
-        dialect, heading, [row for row in above if row.line < heading.start], sample, kinds
-    )
+    for i, (name, cells) in enumerate(zip(heading.names, columns, strict=False)):
+        if not name and 2 * cells.count(EMPTY) > len(cells):
+            kinds = kinds[:i] + EMPTY + kinds[i + 1 :]
+    above = [row for row in above if row.line < heading.start]
+    return Layout(dialect, heading, above, sample, kinds)
 
 
 def _is_settings(table: Layout, later: Sequence[Layout], request: Request) -> bool:
@@ -190,24 +185,17 @@ def _is_settings(table: Layout, later: Sequence[Layout], request: Request) -> bo
     if request.header_names(len(table.kinds)):
         return False
     rows, has_header = len(table.sample), table.heading.header is not None
-    return any(
-        len(other.sample) > rows
-        and other.suits(request)
-        and (
-            rows < 3 or not has_header
-            if other.kinds != table.kinds
-            else rows == 1 and not has_header
-        )
-        for other in later
-    )
+    larger = [other for other in later if len(other.sample) > rows and other.suits(request)]
+    if rows == 1 and not has_header:
+        return bool(larger)
+    return (rows < 3 or not has_header) and any(other.kinds != table.kinds for other in larger)
 
 
 def _no_table(text: str, options: Options) -> DataError:
     if options.header_line:
         return DataError(f"there are no rows of numbers below line {options.header_line}")
-    lines = [
-        (i, line.strip()) for i, line in enumerate(text.split("\n", 1000)[:1000], 1) if line.strip()
-    ]
+    numbered = enumerate(text.split("\n", 1000)[:1000], 1)
+    lines = [(i, line.strip()) for i, line in numbered if line.strip()]
     if not lines:
         return DataError("there is no data: it is empty")
     number, line = next((pair for pair in lines if re.search(r"\d", pair[1])), lines[0])

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
 
 from bestline.errors import DataError
 from bestline.reading.cells.kinds import TYPO, VALUES, WORD
@@ -20,7 +19,8 @@ def is_note(row: Row, layout: Layout, columns: Collection[int], is_apart: bool) 
     """Tell a note from a row of data with a mistake in it."""
     label, words = row.cells[row.start], row.kinds.count(WORD)
     if row.kind(row.start) != WORD:  # a footnote, as in "1) estimated from three readings"
-        return is_apart and words > len(layout.kinds)
+        is_sentence = row.values < 2 and re.search(r"[^\W\d]{2} [^\W\d]+ [^\W\d]", row.text)
+        return is_apart and (words > len(layout.kinds) or bool(is_sentence))
     if row.filled == 1:
         return True
     sentence = row.text if layout.dialect.separator == " " and words > 1 else label
@@ -41,33 +41,27 @@ def is_remark(row: Row, layout: Layout, is_apart: bool) -> bool:
     )
 
 
+def _is_stray(row: Row, layout: Layout, columns: Collection[int]) -> bool:
+    is_data = _has_number(row, columns) and not is_labelled_total(row, layout.kinds)
+    return is_data and not is_note(row, layout, columns, is_apart=True)
+
+
 def _has_number(row: Row, columns: Collection[int]) -> bool:
     return any(row.kind(i) in (*VALUES, TYPO) for i in columns)
 
 
-class Below(NamedTuple):
-    """What lies below a table's end. A stray is a row that looks like more of its data."""
-
-    stray: bool
-    has_table: bool
-    last_line: int
-
-
 def look_below(
     rows: Iterable[Row], layout: Layout, request: Request, columns: Collection[int]
-) -> Below:
-    """Go through the rest of a file, and refuse if another table could be the one meant."""
+) -> tuple[int, str] | None:
+    """Return the last line below a table and what is there, or None if its data goes on."""
     stray = last_line = next_table = 0
 
     def watched() -> Iterator[Row]:
         nonlocal stray, last_line
         for row in rows:
             last_line = last_line if row.is_blank else row.line
-            if not (stray or row.is_comment) and _has_number(row, columns):
-                is_fine = is_labelled_total(row, layout.kinds) or is_note(
-                    row, layout, columns, True
-                )
-                stray = 0 if is_fine else row.line
+            if not (stray or row.is_comment) and _is_stray(row, layout, columns):
+                stray = row.line
             yield row
 
     options = layout.dialect.options
@@ -81,13 +75,14 @@ def look_below(
                 rivals.append(table)
         if len(rivals) == _LISTED or (stray and not next_table):
             break
-    is_stray = bool(stray) and not 0 < next_table <= stray
-    if len(rivals) > 1 and not is_stray:
+    if stray and not 0 < next_table <= stray:
+        return None
+    if len(rivals) > 1:
         raise DataError(
             f"there are several tables, at {', '.join(map(str, rivals))}; "
             f"choose one with {flag('header_line', 'N')}"
         )
-    return Below(is_stray, bool(next_table), last_line)
+    return last_line, "another table" if next_table else "notes"
 
 
 class Skipped:

@@ -44,9 +44,7 @@ class Sieve:
         """Tell, without a look at the lines, whether every one of them is data."""
         if part.has_labels:
             return False
-        *cells, beyond = part.frame
-        are_numbers = all(c.dtype.is_numeric() and not c.has_nulls() for c in cells)
-        if are_numbers and beyond.null_count() == len(beyond):
+        if part.is_regular and not any(part.frame[str(i)].has_nulls() for i in self._columns):
             return True
         x, y = self._empties(part)
         return not (x[-1] or y[-1] or (x & y).any() or self._misfits(part).any())
@@ -64,13 +62,10 @@ class Sieve:
         for i in (is_comment | (keep & (self._misfits(part) | (is_last & (x | y))))).arg_true():
             row = dialect.row(lines[i], first + i)
             is_apart = self._gap == row.line - 1 or (i > 0 and is_gap[i - 1])
-            if not is_comment[i] and self._is_repeated(row, is_apart, lines[:i]):
+            if self._is_repeated(row, is_apart, lines[:i]):
                 reason = "repeated header"
             elif is_comment[i]:
-                is_new = is_apart and self._is_commented_header(row)
-                reason = (
-                    _END if is_new and not self._is_repeated(row, True, lines[:i]) else "comment"
-                )
+                reason = _END if is_apart and self._is_commented_header(row) else "comment"
             else:
                 reason = self._judge(row, is_apart)
             if reason == _END:
@@ -120,7 +115,10 @@ class Sieve:
     def _empties(self, part: Part) -> list[pl.Series]:
         """Mark the empty cells of x and of y, which may be one column."""
         columns = [part.frame[str(i)] for i in (list(self._columns) * 2)[:2]]
-        return [c.is_null() | (c.dtype == pl.String and c.str.strip_chars() == "") for c in columns]
+        return [
+            c.str.strip_chars().fill_null("") == "" if c.dtype == pl.String else c.is_null()
+            for c in columns
+        ]
 
     def _comments(self, lines: pl.Series) -> pl.Series:
         sample = self._layout.sample
@@ -155,9 +153,7 @@ class Sieve:
 
     def _check_length(self, row: Row) -> None:
         layout, width = self._layout, len(self._layout.kinds)
-        is_pushed = (
-            layout.kinds[-1] == WORD and row.kind(width - 1) == NUMBER and row.filled > width
-        )
+        is_pushed = layout.kinds[-1] + row.kind(width - 1) == WORD + NUMBER and row.filled > width
         is_long = is_pushed or row.kind(width) in (*VALUES, TYPO)
         is_short = layout.dialect.separator == " " and 1 < len(row.cells) <= layout.last_number
         if is_long or is_short:
@@ -171,9 +167,7 @@ class Sieve:
         texts = enumerate(chain(lines, chain.from_iterable(p.lines for p in later)), note.line)
         rows = (self._layout.dialect.row(text, line) for line, text in texts if text != RUN_ON)
         below = look_below(rows, self._layout, self._request, self._columns)
-        if below.stray:  # the table goes on, so what seemed a note is a bad row
+        if below is None:  # the table goes on, so what seemed a note is a bad row
             self._check_cells(note)
             raise DataError(f"{self._unit} {note.line} ({quoted(note.text)}) interrupts the table")
-        self.skipped.add(
-            note.line, below.last_line, "another table" if below.has_table else "notes"
-        )
+        self.skipped.add(note.line, *below)

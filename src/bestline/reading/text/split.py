@@ -26,12 +26,14 @@ class Part:
 
     def __init__(self, data: bytes, frame: pl.DataFrame) -> None:
         self._data, self.frame = data, frame
-        *cells, beyond = frame
-        is_all_numbers = len(cells) == int(beyond.name) and all(c.dtype.is_numeric() for c in cells)
+        *cells, beyond = frame.get_columns()
+        # Whether the wanted columns are all numbers, and no row goes on past the last column.
+        self.is_regular = beyond.null_count() == len(beyond) and all(
+            column.dtype.is_numeric() for column in cells
+        )
         # Whether a comment or a totals row may be in it.
-        self.has_labels = not (
-            is_all_numbers and beyond.null_count() == len(beyond)
-        ) and _has_labels(data)
+        is_all_read = self.is_regular and beyond.dtype == pl.Null  # as `_read` marks it
+        self.has_labels = not is_all_read and _has_labels(data)
 
     @cached_property
     def lines(self) -> pl.Series:
@@ -56,17 +58,14 @@ def _frame(data: bytes, dialect: Dialect, dtypes: Dtypes, mark: str | None) -> p
     data, separator = _unwrapped(data, dialect), dialect.separator
     # Polars takes a point as a decimal mark even when it is told that a comma is.
     if mark == "." or b"." not in data:
-        for marks in (None, _COMMON_MARKS)[: 1 if _has_text(dtypes) else 2]:
+        # In a wanted column of text, "NA" may be a group's name.
+        has_text = list(dtypes.values()).count(pl.String()) > 1
+        for marks in [None] if has_text else [None, "NA", _COMMON_MARKS]:
             with suppress(pl.exceptions.ComputeError):
                 frame = _read(data, separator, dtypes, decimal_comma=mark == ",", null_values=marks)
                 if all(fits_doubles(column) for column in frame if column.dtype == pl.Float64):
                     return frame
     return _read(data, separator, dict.fromkeys(dtypes, pl.String()))
-
-
-def _has_text(dtypes: Dtypes) -> bool:
-    """Tell whether a wanted column is text, where "NA" may be a group's name."""
-    return list(dtypes.values()).count(pl.String()) > 1
 
 
 def _read(data: bytes, separator: str, dtypes: Dtypes, **options: Any) -> pl.DataFrame:
@@ -129,8 +128,8 @@ def _with_regular_quotes(data: bytes, dialect: Dialect) -> bytes:
 
 
 def _has_labels(data: bytes) -> bool:
-    if b"#" in data or "Σ".encode()[:1] in data or data.startswith((b"%", b"//")):
+    # One byte is found many times as fast as several, so each search starts with one.
+    if any(sign[:1] in data and sign in data for sign in (b"#", b"% ", b"%%", b"//", "Σ".encode())):
         return True
-    if b"%" not in data and b"/" not in data and np.frombuffer(data, np.uint8).max() < ord("A"):
-        return False
-    return bool(pl.Series([data]).cast(pl.String).str.contains(f"{STEMS}|\n//|\n%").item())
+    has_letters = np.frombuffer(data, np.uint8).max() >= ord("A")
+    return bool(has_letters and pl.Series([data]).cast(pl.String).str.contains(STEMS).item())
