@@ -2,8 +2,11 @@ import io
 import subprocess
 import sys
 
+import numpy as np
 import polars as pl
 import pytest
+
+from tests.many.helpers import FULL, fewest_digits
 
 SALES = "store,date,sales\n" + "".join(
     f"{store},2026-01-0{day},{base + slope * day}\n"
@@ -74,3 +77,17 @@ assert "numba" not in sys.modules"""
         [sys.executable, "-c", script], input=SALES, capture_output=True, text=True, check=True
     )
     assert "slope_se" in done.stdout
+
+
+def test_a_pipe_too_long_to_sum_exactly():
+    """Its first rows get exact sums and the rest do not, and it cannot be read again."""
+    row = np.arange(1_600_000)
+    x, key = row // 3 + 10**12, row % 3
+    y = (key == 0) * (3 * x + 7) + (key == 1) * (x + row % 11) + (key == 2) * 5
+    text = pl.DataFrame({"x": x, "y": y, "key": key}).write_csv().encode()
+    command = [sys.executable, "-m", "bestline", "groups", "-", "--by", "key"]
+    done = subprocess.run(command, input=text, capture_output=True, check=True)
+    line, noisy, flat = pl.read_csv(done.stdout).rows(named=True)
+    assert [line[name] for name in FULL[1:5]] == [3, 7, 1, 0]
+    assert [flat[name] for name in FULL[1:5]] == [0, 5, None, 0]
+    assert fewest_digits(noisy, x[1::3], y[1::3]) >= 13

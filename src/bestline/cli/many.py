@@ -35,7 +35,7 @@ def run(
     through_origin: bool,
     per: str | None,
     weights: str | None,
-    sigma: str | None,
+    sigma: str | float | None,
     missing: str,
     **reading: Any,
 ) -> None:

@@ -54,8 +54,9 @@ class Windows(NamedTuple):
     def bounds(self, rows: Array) -> tuple[Array, Array]:
         """Return where the windows of these rows, in rising order, start and stop."""
         if self.ticks is None:
-            stops = rows + 1
-            return np.maximum(stops - self.span, 0), stops
+            starts = rows - (self.span - 1)
+            starts[: starts.searchsorted(0)] = 0
+            return starts, rows + 1
         ends = self.ticks[rows]
         begins = np.maximum(ends, self.span - 1) - (self.span - 1)
         low, high = self.ticks.searchsorted(begins[0]), self.ticks.searchsorted(ends[-1], "right")

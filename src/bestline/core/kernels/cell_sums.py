@@ -51,10 +51,15 @@ def has_lows(rows: Rows) -> bool:
 
 
 @inner
+def is_weighted(rows: Rows) -> bool:
+    return len(rows[4]) > 0
+
+
+@inner
 def terms(rows: Rows, point: Point, weight: float, pivot: Point) -> Any:
     left, right = _factors(_offset(1.0, point, pivot, has_lows(rows)))
     product: Any = left * right  # type: ignore[operator]
-    return product * wide(weight) if len(rows[4]) else product
+    return product * wide(weight) if is_weighted(rows) else product
 
 
 @inner

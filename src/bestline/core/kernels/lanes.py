@@ -83,6 +83,11 @@ def _llvm(name: str) -> Callable[..., Any]:
     return emit
 
 
+def _all_true(builder: Any, truths: Any) -> Any:
+    bits = builder.bitcast(truths, ir.IntType(WIDTH))
+    return builder.icmp_unsigned("==", bits, bits.type(-1))
+
+
 def _comparison(sign: str) -> Callable[..., Any]:
     return lambda builder, a, b: builder.fcmp_ordered(sign, a, b)
 
@@ -103,6 +108,7 @@ _operator(operator.invert, _TRUTHS(_TRUTHS), ir.IRBuilder.not_)
 fma = _instruction(LANES(LANES, LANES, LANES), _llvm("fma"))
 sqrt = _instruction(LANES(LANES), _llvm("sqrt"))
 where = _instruction(LANES(_TRUTHS, LANES, LANES), ir.IRBuilder.select)
+in_every_lane = _instruction(types.boolean(_TRUTHS), _all_true)
 filled = _instruction(LANES(LANES), lambda _builder, lanes: lanes)
 # Three numbers in the first lanes, and zeros after them.
 triple = _instruction(LANES(FLOAT, FLOAT, FLOAT), lambda builder, *abc: packed(builder, [*abc]))

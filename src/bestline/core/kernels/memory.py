@@ -74,7 +74,7 @@ def across(_context: Any, matrix: Any, row: Any, column: Any) -> Any:
 
 @untyped_intrinsic
 def prefetch(_context: Any, array: Any, index: Any) -> Any:
-    """Start bringing an item of a contiguous array into the cache."""
+    """Start bringing an array's item, counted from its first in memory, into the cache."""
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> None:
         data = context.make_array(array)(context, builder, values[0]).data

@@ -105,10 +105,12 @@ def solve_into(cells: Array, count: int, results: Results, done: int) -> None:
         has_points = n > least - 1
         one = where(has_points & (s.xx.high > 0.0), 1.0, math.nan)
         df = n - (2.0 - through_origin)
-        unit_sd = sqrt(where(df > 0.0, rest.high / (df * w * s.xx.high), math.nan))
-        sd = one * unit_sd * y_unit.high * root_weight
+        scatter = one * sqrt(where(df > 0.0, rest.high / df, math.nan))
         slope = one * nearest(over(*formulas.slope(s)) * slope_unit)
-        slope_se = (one if known_sigma else sd) * sqrt(w / s.xx.high) / (x_unit * root_weight)
+        if known_sigma:
+            slope_se = one * sqrt(w / s.xx.high) / (x_unit * root_weight)
+        else:
+            slope_se = scatter * (1.0 / s.xx.high) * slope_unit.high
         r_squared = nearest(over(*formulas.r_squared(s)))
         is_perfect = (r_squared > 1.0) | ((rest.high == 0.0) & (s.yy.high > 0.0))
 
@@ -119,10 +121,11 @@ def solve_into(cells: Array, count: int, results: Results, done: int) -> None:
         store(statistics, at + 2 * step, 1, one * where(is_perfect, 1.0, r_squared))
         store(statistics, at + 3 * step, 1, slope_se)
         if len(statistics) > _BRIEF_COUNT:
+            residual_sd = scatter / sqrt(w * s.xx.high) * y_unit.high * root_weight
             root_mean_square = x_unit * sqrt(s.xx.high + wx * wx) / w
             intercept_se = slope_se * (filled(math.nan) if through_origin else root_mean_square)
             store(statistics, at + 4 * step, 1, intercept_se)
-            store(statistics, at + 5 * step, 1, sd)
+            store(statistics, at + 5 * step, 1, residual_sd)
             store(statistics, at + 6 * step, 1, slope / slope_se)
 
 
