@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import bestline
+from tests.reading.helpers import refused, rows
 
 FOLDER = Path(__file__).parents[3] / "shared" / "data"
 MANIFEST = FOLDER / "manifest.json"
@@ -25,3 +26,12 @@ def test_a_real_file_gives_its_fit(entry):
     assert (fit.n, fit.dropped) == (expected["n"], expected.get("rows_dropped", 0))
     for name in ("slope", "intercept", "r_squared", "slope_se", "residual_sd"):
         assert getattr(fit, name) == pytest.approx(expected[name], rel=1e-11, abs=0)
+
+
+@pytest.mark.skipif(not ENTRIES, reason="the real files are absent")
+def test_a_cut_xls_file_is_refused_without_a_panic(capfd):
+    content = (FOLDER / "wild" / "fred_graph.xls").read_bytes()
+    for size in range(8, len(content) - 512, 37):
+        with refused("cut short"):
+            rows(content[:size], 1, 2)
+    assert not capfd.readouterr().err

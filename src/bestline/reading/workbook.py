@@ -134,7 +134,7 @@ def _refusing_damage() -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        # fastexcel panics on some cut xls files, with an error whose class cannot be imported.
+        # fastexcel panics on some damaged xls files, with an error whose class cannot be imported.
         is_damage = isinstance(error, _DAMAGE) or type(error).__name__ == "PanicException"
         if isinstance(error, DataError) or not is_damage:
             raise

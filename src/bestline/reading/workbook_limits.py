@@ -1,4 +1,4 @@
-"""Refuse a workbook that would fill the memory, before it is opened."""
+"""Refuse a workbook that is cut short or would fill the memory, before it is opened."""
 
 import io
 import re
@@ -6,6 +6,7 @@ import zipfile
 from typing import IO
 from xml.parsers import expat
 
+import numpy as np
 import polars as pl
 
 from bestline.errors import DataError
@@ -17,19 +18,30 @@ MAX_CELLS = 20_000_000  # fastexcel holds the whole rectangle that a sheet's cel
 
 def within_limits(source: Source) -> bytes:
     """Return the bytes of a workbook. An xls file is kept small by its format."""
-    content = io.BytesIO()
+    stored = io.BytesIO()
     for chunk, _ in source.chunks():
-        content.write(chunk)
-        _limit_size(content.tell())
-    if bytes(content.getbuffer()[:2]) == b"PK":
-        with zipfile.ZipFile(content) as archive:
-            _limit_size(sum(member.file_size for member in archive.infolist()))
-            for member in archive.namelist():
-                if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
-                    _check_xlsx(archive.open(member))
-                elif member == "content.xml":
-                    _check_ods(archive.open(member))
-    return content.getvalue()
+        stored.write(chunk)
+        _limit_size(stored.tell())
+    if not (content := stored.getvalue()).startswith(b"PK"):
+        return _whole_xls(content)
+    with zipfile.ZipFile(stored) as archive:
+        _limit_size(sum(member.file_size for member in archive.infolist()))
+        for member in archive.namelist():
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
+                _check_xlsx(archive.open(member))
+            elif member == "content.xml":
+                _check_ods(archive.open(member))
+    return content
+
+
+def _whole_xls(content: bytes) -> bytes:
+    """Refuse an xls file that points to sectors past its end, where fastexcel would panic."""
+    size, tables = 1 << min([*content[30:31], 12]), np.frombuffer(content[76:512], "<i4").tolist()
+    links = b"".join(content[(i + 1) * size : (i + 2) * size] for i in tables if i >= 0)
+    sectors = np.frombuffer(content[48:52] + links, "<i4", 1 + len(links) // 4).tolist()
+    if (max(tables + sectors) + 1) * size >= len(content):
+        raise EOFError
+    return content
 
 
 def _limit_size(size: int) -> None:
@@ -56,13 +68,10 @@ def _check_xlsx(sheet: IO[bytes]) -> None:
         cells = xml.str.extract_all(r'c r="[A-Z]{1,3}[0-9]{1,9}"[^/>]*>')[0]
         if len(cells):
             letters = cells.str.slice(5, 3).str.strip_chars_end('0123456789"').unique()
-            columns = max(columns, *map(_column_number, letters))
+            for name in letters:
+                columns = max(columns, sum((ord(c) - 64) * 26**i for i, c in enumerate(name[::-1])))
             rows = max(rows, int(re.findall(r"\d+", cells[-1])[0]))
             _limit_span(rows, columns)
-
-
-def _column_number(letters: str) -> int:
-    return sum((ord(letter) - 64) * 26**i for i, letter in enumerate(reversed(letters)))
 
 
 def _check_ods(content: IO[bytes]) -> None:

@@ -33,7 +33,10 @@ class NumberReader:
     def learn(self, cells: pl.Series) -> None:
         """Take the mark from the cells that can be read in only one way."""
         if self.mark is None:
-            self.mark = _evident_mark(cells)
+            tidy = _tidy(cells)
+            point, comma = (tidy.str.contains(_pattern(mark)) for mark in ".,")
+            points, commas = (point & ~comma).sum(), (comma & ~point).sum()
+            self.mark = None if not points and not commas else "." if points >= commas else ","
 
     def settle(self, columns: Sequence[pl.Series], place: Place) -> None:
         """Decide the mark for cells like 1.234, or refuse if nothing in the table tells."""
@@ -137,10 +140,3 @@ def _pattern(mark: str) -> str:
         f"^[-+]?(?:(?:{grouped})(?:[{mark}][0-9]*)?"
         f"|(?:[0-9]+(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?)$"
     )
-
-
-def _evident_mark(cells: pl.Series) -> str | None:
-    tidy = _tidy(cells)
-    point, comma = (tidy.str.contains(_pattern(mark)) for mark in ".,")
-    points, commas = (point & ~comma).sum(), (comma & ~point).sum()
-    return None if not points and not commas else "." if points >= commas else ","

@@ -44,7 +44,9 @@ class Body:
             return f"{self._unit} {first + rows[i]}"
 
         values = self.cells.read([frame[str(i)].alias(n) for i, n in self._columns.numbers], place)
-        values += [_as_key(frame[str(i)]).alias(name) for i, name in self._columns.keys]
+        for i, name in self._columns.keys:
+            key = frame[str(i)].str.replace_all(RUN_ON, "\n", literal=True).str.strip_chars()
+            values.append(key.replace("", None).alias(name))
         if self._layout.dialect.separator != ";":  # there, a late 1.234 is still in doubt
             self.cells.numbers.mark = self.cells.numbers.mark or "."
         lines = part.lines[rows] if part.has_labels else pl.Series()
@@ -54,10 +56,6 @@ class Body:
             keep = pl.repeat(True, len(rows), eager=True).scatter(totals, False)
             values, rows = [column.filter(keep) for column in values], pl.Series(rows).filter(keep)
         return Block(tuple(values), place)
-
-
-def _as_key(cells: pl.Series) -> pl.Series:
-    return cells.str.replace_all(RUN_ON, "\n", literal=True).str.strip_chars().replace("", None)
 
 
 def _dtypes(layout: Layout, columns: Columns) -> dict[int, pl.DataType]:

@@ -51,7 +51,7 @@ class Sieve:
 
     def data_rows(self, part: Part, first: int, later: Iterator[Part]) -> pl.Series:
         """Return the rows that are data. If the table ends here, use up the `later` blocks."""
-        dialect, lines = self._layout.dialect, part.lines
+        dialect, header, lines = self._layout.dialect, self._layout.heading.header, part.lines
         is_blank, is_comment = lines.str.contains(dialect.blank), self._comments(lines)
         is_gap = is_blank | is_comment
         keep = ~is_gap & (lines != RUN_ON)
@@ -65,7 +65,8 @@ class Sieve:
             if self._is_repeated(row, is_apart, lines[:i]):
                 reason = "repeated header"
             elif is_comment[i]:
-                reason = _END if is_apart and self._is_commented_header(row) else "comment"
+                is_header = header is not None and header.is_comment and header.kinds == row.kinds
+                reason = _END if is_apart and is_header else "comment"
             else:
                 reason = self._judge(row, is_apart)
             if reason == _END:
@@ -128,10 +129,6 @@ class Sieve:
             stop = self._layout.dialect.escaped
             found &= ~lines.str.contains(rf'^\s*"?{MISSING_MARK}"?\s*{stop}')
         return found
-
-    def _is_commented_header(self, row: Row) -> bool:
-        header = self._layout.heading.header
-        return header is not None and header.is_comment and header.kinds == row.kinds
 
     def _is_repeated(self, row: Row, is_apart: bool, before: pl.Series) -> bool:
         """Files joined end to end repeat the heading. After a gap, it starts another table."""
