@@ -260,3 +260,20 @@ def test_one_value_stands_for_a_list():
     assert fit.to_dict(predict="12") == fit.to_dict(predict=12) == fit.to_dict(predict=[12])
     assert [u.readings for u in bestline.calibrate(X, Y, unknowns="12").unknowns] == [(12,)]
     assert fit.predict([1e305]) == close(np.array([8e304]))
+
+
+def test_a_parquet_file_whose_zone_is_an_offset(tmp_path):
+    import pyarrow.parquet
+
+    table = pa.table({"t": pa.array(X, pa.timestamp("ms", "+05:30")), "y": Y})
+    pyarrow.parquet.write_table(table, tmp_path / "zoned.parquet")
+    assert bestline.fit(data=tmp_path / "zoned.parquet", per="second").slope == 800
+
+
+def test_a_dask_series_is_never_computed_unasked():
+    import dask.dataframe
+
+    lazy = dask.dataframe.from_pandas(pd.Series(Y), npartitions=2)
+    for call in (lambda: bestline.theil_sen(X, lazy), lambda: bestline.fit(X, Y, weights=lazy)):
+        with pytest.raises(DataError, match="Dask collection"):
+            call()

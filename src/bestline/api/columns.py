@@ -10,7 +10,6 @@ from bestline.core.sums import Array
 from bestline.data import frames
 from bestline.data.cleaning import COMPILED_FROM, points_in, seen_in
 from bestline.data.column import Column
-from bestline.data.partitions import refuse_partitioned
 from bestline.data.series import Series, series_of
 
 
@@ -34,7 +33,6 @@ def fit_columns(
     `ys` is an n-by-k array, a dataframe or a mapping of columns, or with `data` a list of names.
     Each column drops its own missing rows. The other arguments are those of `fit`.
     """
-    refuse_partitioned("fit_columns", x, ys, data, weights, sigma)
     series = series_of(x, ys, data, weights, sigma)
     lines = Lines(len(series.labels), FULL)
     lines.doubts[:] = UNSOLVED

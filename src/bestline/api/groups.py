@@ -12,7 +12,7 @@ from bestline.core.many.groups import GroupSums
 from bestline.core.many.lines import UNSOLVED
 from bestline.data import frames
 from bestline.data.cleaning import Seen
-from bestline.data.keys import Keys, for_table, listed, rows_of
+from bestline.data.keys import Keys, for_table, key_list, rows_of
 from bestline.data.partitions import is_partitioned, partitions_of
 from bestline.data.sources import Source, source_of
 from bestline.data.tallies import Tally, merged, tally
@@ -40,7 +40,7 @@ def fit_groups(
     of their own, and a group with no line has a null row. `data` may also be a Dask dataframe.
     The other arguments are those of `fit`.
     """
-    keys = listed(by, data is not None)
+    keys = key_list(by, data is not None)
     if not is_partitioned(data, x, y, weights, sigma, *keys):
         source = source_of(x, y, data, weights, sigma, keys=keys)
         return fit_grouped(source, through_origin, per, missing).table

@@ -15,7 +15,6 @@ from bestline.core.sums import Array
 from bestline.data import frames
 from bestline.data.batch import Batch
 from bestline.data.cleaning import COMPILED_FROM, cut, points_in, seen_in
-from bestline.data.partitions import refuse_partitioned
 from bestline.data.sources import Source, source_of
 from bestline.data.values import library_of
 from bestline.data.windows import Windows, length_of, whole, windows_of
@@ -50,7 +49,6 @@ def fit_rolling(
     a null row; the default is the whole count, or 2 for a duration. The other arguments are those
     of `fit`.
     """
-    refuse_partitioned("fit_rolling", x, y, data, weights, sigma)
     source = source_of(x, y, data, weights, sigma)
     _, lines = _lines(source, window, min_points, through_origin, per, missing)
     indexed = (each for each in (data, x, y) if library_of(each) == "pandas")

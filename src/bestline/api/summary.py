@@ -7,7 +7,6 @@ from bestline.api.origin import Held, Origin, on_axis
 from bestline.axis import NUMBERS, axis_for
 from bestline.data.batch import Names
 from bestline.data.gathering import Dropped, gather, same_kind
-from bestline.data.partitions import refuse_partitioned
 from bestline.data.saved import Totals, from_json, to_json
 from bestline.data.sources import source_of
 from bestline.errors import DataError
@@ -51,7 +50,6 @@ class Summary:
         missing: str = "drop",
     ) -> None:
         """Add points, given as to `fit`. If they are refused, nothing changes."""
-        refuse_partitioned("Summary.update", x, y, data, weights, sigma)
         source = source_of(x, y, data, weights, sigma)
         sums, kind, dropped, _ = gather(source, missing=missing, exact=True)
         piece = Totals(sums, dropped.rows, kind, source.weighting, *source.names[:2])

@@ -10,7 +10,7 @@ from bestline.axis import Kind
 from bestline.core.points import Points, Scaled
 from bestline.data.batch import Batch
 from bestline.data.column import Column
-from bestline.data.gathering import Dropped, gather, is_large, same_kind
+from bestline.data.gathering import Dropped, is_large, same_kind
 from bestline.data.sources import Source
 
 # Below this many rows in memory, many lines are quick enough without loading Numba.
@@ -68,7 +68,4 @@ def _is_finite(column: Column) -> bool:
 def seen_in(batch: Batch, used: int, missing: str) -> Seen:
     """Account for the rows of a batch, of which `used` were usable, as `missing` says."""
     lost = int(np.count_nonzero(batch.missing())) if used < batch.size else 0
-    if missing != "drop":  # `gather` words the refusals
-        refused = [batch.take(np.flatnonzero(batch.missing())[:1])] if lost else []
-        gather(Source(batch.names, batch.weighting, lambda: refused), missing=missing)
-    return Seen(batch.x.kind if used else None, Dropped().after(batch, lost))
+    return Seen(batch.x.kind if used else None, Dropped().after(batch, lost, missing))

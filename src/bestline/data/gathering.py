@@ -28,13 +28,20 @@ class Dropped(NamedTuple):
     rows: int = 0
     places: tuple[str, ...] = ()
 
-    def after(self, batch: Batch, rows: int) -> "Dropped":
+    def after(self, batch: Batch, rows: int, missing: str) -> "Dropped":
+        """Count this many more rows of a batch, or refuse them, as `missing` says."""
+        if missing not in ("drop", "error"):
+            raise DataError(f"missing is {missing!r}; choose 'drop' or 'error'")
         places, wanted = list(self.places), min(_NAMED_DROPS, len(self.places) + rows)
         for start in range(0, batch.size, _SEARCH_ROWS):
             if len(places) >= wanted:
                 break
             found = np.flatnonzero(batch.missing(slice(start, start + _SEARCH_ROWS)))
             places += [batch.place(start + int(i)) for i in found[: wanted - len(places)]]
+        if rows and missing == "error":
+            raise DataError(
+                f"a value is missing at {places[0]}; fill it in, or set missing to 'drop'"
+            )
         return Dropped(self.rows + rows, tuple(places))
 
 
@@ -64,8 +71,6 @@ def gather(
     keep: bool = False,
 ) -> Gathered:
     """Sum a source to every digit of its fit. `keep` holds on to the rows whatever their number."""
-    if missing != "drop" and missing != "error":
-        raise DataError(f"missing is {missing!r}; choose 'drop' or 'error'")
     exact = exact or not source.repeatable  # there would be no second chance
     total, dropped, seen, parts = _NO_SUMS, _NONE_DROPPED, 0, 0
     kind: Kind = "number"
@@ -75,13 +80,8 @@ def gather(
         sums, lost = batch.sums(exact, is_large(source, seen))
         if sums.doubts and not is_trusted(sums, through_origin):
             sums, lost = batch.sums(True, is_large(source, seen))
-        if lost:
-            dropped = dropped.after(batch, lost)
-            if missing == "error":
-                raise DataError(
-                    f"a value is missing at {dropped.places[0]}; fill it in, or set missing to "
-                    "'drop'"
-                )
+        if lost or missing != "drop":
+            dropped = dropped.after(batch, lost, missing)
         if sums.n:
             kind = same_kind(kind, batch.x.kind, batch.names.x) if parts else batch.x.kind
             total, parts = total + sums, parts + 1

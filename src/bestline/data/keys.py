@@ -10,7 +10,7 @@ import polars as pl
 from bestline.core.many.groups import numbered
 from bestline.core.sums import Array
 from bestline.data.frames import is_name
-from bestline.data.objects import _is_missing
+from bestline.data.objects import is_missing
 from bestline.data.values import is_scalar, library_of
 from bestline.errors import DataError
 
@@ -18,7 +18,7 @@ Key: TypeAlias = Any
 Keys: TypeAlias = tuple[Key, ...]
 
 
-def listed(by: Any, has_data: bool) -> list[Any]:
+def key_list(by: Any, has_data: bool) -> list[Any]:
     """Return `by` as a list of keys, each a column's name or its values."""
 
     def is_column(item: Any) -> bool:
@@ -63,7 +63,7 @@ def _from_items(items: list[Any]) -> pl.Series:
     items = [
         item.item() if isinstance(item, np.number | np.str_ | np.bool_) else item for item in items
     ]
-    items = [None if _is_missing(item) else item for item in items]
+    items = [None if is_missing(item) else item for item in items]
     if len(types := set(map(type, items)) - {type(None)}) <= 1 and tuple not in types:
         try:
             series = pl.Series(items)

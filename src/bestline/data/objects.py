@@ -47,7 +47,7 @@ def column_of_objects(items: Sequence[Any], name: str) -> Column:
     mask = np.zeros(len(items), bool)
     first: tuple[str, int] | None = None
     for position, item in enumerate(items):
-        if _is_missing(item):
+        if is_missing(item):
             mask[position] = True
             values.append(0)
             continue
@@ -68,7 +68,7 @@ def column_of_objects(items: Sequence[Any], name: str) -> Column:
     return Column(ticks, Fraction(tick, _NANO), kind).masked(mask)
 
 
-def _is_missing(item: Any) -> bool:
+def is_missing(item: Any) -> bool:
     if item is None or item is np.ma.masked or type(item).__name__ in ("NAType", "NaTType"):
         return True
     if isinstance(item, Decimal):

@@ -18,14 +18,6 @@ def is_partitioned(*arguments: Any) -> bool:
     return any(library_of(argument) == "dask" for argument in arguments)
 
 
-def refuse_partitioned(call: str, *arguments: Any) -> None:
-    if is_partitioned(*arguments):
-        raise DataError(
-            f"{call} works on rows in memory, and a Dask collection may not fit there; "
-            "call .compute() on it first, or use fit or fit_groups"
-        )
-
-
 class Partitions(NamedTuple):
     """The arguments of `source_of` for each partition, as Dask's delayed values."""
 

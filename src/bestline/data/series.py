@@ -13,7 +13,7 @@ from bestline.data.cleaning import Seen, all_seen, seen_in
 from bestline.data.column import fits_doubles
 from bestline.data.gathering import is_large
 from bestline.data.sources import Source, source_of
-from bestline.data.values import column_from, is_scalar, library_of
+from bestline.data.values import column_from, is_scalar, library_of, refuse_dask
 from bestline.errors import DataError
 
 
@@ -64,6 +64,7 @@ class Series(NamedTuple):
 
 
 def series_of(x: Any, ys: Any, data: Any, weights: Any, sigma: Any) -> Series:
+    refuse_dask(ys, "ys")
     ys = ys.collect() if hasattr(type(ys), "collect") else ys
     labels, library = None, library_of(ys) if hasattr(ys, "columns") else ""
     if library == "pandas":

@@ -37,6 +37,14 @@ def _library_of_class(kind: type) -> str:
     return ""
 
 
+def refuse_dask(values: object, name: str) -> None:
+    if library_of(values) == "dask":
+        raise DataError(
+            f"{name} is a Dask collection, which may not fit in memory; call .compute() on it "
+            "first, or use fit or fit_groups"
+        )
+
+
 def is_scalar(value: object) -> bool:
     return isinstance(value, str) or not isinstance(value, Iterable) or _is_0d(value)
 
@@ -64,6 +72,7 @@ def column_from(values: Any, name: str) -> Column:
             return _from_array(np.where(mask, None, values.data), name)  # type: ignore[call-overload]
         return _from_array(values.data, name).masked(mask.ravel())
     library = library_of(values)
+    refuse_dask(values, name)
     if library in ("pandas", "polars") and hasattr(type(values), "dtype"):  # not a whole frame
         return _from_pandas(values, name) if library == "pandas" else _from_polars(values, name)
     if library == "pyarrow" and hasattr(values, "type"):

@@ -1,14 +1,12 @@
 """A file, a pipe or an upload as one stream of bytes."""
 
-import gzip
 import io
 import sys
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from bestline.errors import DataError
 
@@ -67,14 +65,12 @@ class Source:
             with ExitStack() as stack:
                 stored = _Counted(self._open(stack))
                 self.is_packed = stored.start == b"\x1f\x8b"
-                read = gzip.GzipFile(fileobj=stored).read if self.is_packed else stored.read
+                read = _unpacking(stored) if self.is_packed else stored.read
                 is_plain = not (self.is_packed or self.is_pipe)
                 while chunk := read(stored.to_line_end() if is_plain else CHUNK_BYTES):
                     yield chunk, stored.count
                     if len(chunk) < CHUNK_BYTES:  # a terminal would wait for a second Ctrl-D
                         return
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise DataError("the gzip file is cut short or damaged; fetch it again") from None
         except OSError as error:
             raise DataError(f"cannot be read: {(error.strerror or str(error)).lower()}") from None
 
@@ -82,6 +78,21 @@ class Source:
         if self.content is not None:
             return io.BytesIO(self.content)
         return stack.enter_context(self.path.open("rb")) if self.path else sys.stdin.buffer
+
+
+def _unpacking(stored: "_Counted") -> Callable[[int], bytes]:
+    from isal import igzip, isal_zlib  # over twice as fast as the standard library's
+
+    file: Any = igzip.IGzipFile(fileobj=stored)
+    damage: Any = EOFError, isal_zlib.error, igzip.BadGzipFile
+
+    def read(size: int) -> bytes:
+        try:
+            return bytes(file.read(size))
+        except damage:
+            raise DataError("the gzip file is cut short or damaged; fetch it again") from None
+
+    return read
 
 
 class _Counted(io.RawIOBase):
@@ -105,3 +116,8 @@ class _Counted(io.RawIOBase):
         data = start + self._stream.read(size - len(start))
         self.count += len(data)
         return data
+
+    def readinto(self, buffer: Any) -> int:
+        data = self.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)

@@ -1,6 +1,7 @@
 """Tables whose columns come with names and types, as in Parquet and Arrow."""
 
 import io
+import os
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -84,6 +85,8 @@ def _plain(column: pl.Series, options: Options, is_x: bool) -> pl.Series:
 
 
 def _scan(source: Source, format_name: str) -> pl.LazyFrame:
+    # Otherwise Polars panics at a zone such as +05:30. The ticks are in UTC whatever the zone.
+    os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
     if format_name == "Arrow stream":
         return pl.read_ipc_stream(b"".join(chunk for chunk, _ in source.chunks())).lazy()
     stored: str | IO[bytes]

@@ -33,7 +33,8 @@ class Part:
         )
         # Whether a comment or a totals row may be in it.
         is_all_read = self.is_regular and beyond.dtype == pl.Null  # as `_read` marks it
-        self.has_labels = not is_all_read and _has_labels(data)
+        starts_with_number = self.is_regular and cells[0].name == "0" and not cells[0].has_nulls()
+        self.has_labels = not is_all_read and _has_labels(data, starts_with_number)
 
     @cached_property
     def lines(self) -> pl.Series:
@@ -127,9 +128,11 @@ def _with_regular_quotes(data: bytes, dialect: Dialect) -> bytes:
     return "\n".join([*lines, ""]).encode()
 
 
-def _has_labels(data: bytes) -> bool:
+def _has_labels(data: bytes, starts_with_number: bool) -> bool:
+    """A line that starts with a number is no comment, so their signs need not be sought."""
+    signs = ["Σ".encode(), *(() if starts_with_number else (b"#", b"% ", b"%%", b"//"))]
     # One byte is found many times as fast as several, so each search starts with one.
-    if any(sign[:1] in data and sign in data for sign in (b"#", b"% ", b"%%", b"//", "Σ".encode())):
+    if any(sign[:1] in data and sign in data for sign in signs):
         return True
     has_letters = np.frombuffer(data, np.uint8).max() >= ord("A")
     return bool(has_letters and pl.Series([data]).cast(pl.String).str.contains(STEMS).item())
