@@ -162,3 +162,10 @@ def test_numbers_in_flags(run, csv):
     flags = "--decimal", ",", "--predict", "1,500", "--sigma", "0.5", "--json"
     results = json.loads(run("fit", path, *flags).stdout)
     assert (results["predictions"][0]["y"], results["slope_se"]) == close((3.5, 0.5 / 2**0.5))
+
+
+def test_compiling_is_announced_once(csv, tmp_path):
+    path = csv("x,y\n" + "".join(f"{i},{i % 7}\n" for i in range(60_000)))
+    cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    said = [command(*words, env=cold).stderr for words in [("rolling", path, "--window", 9)] * 2]
+    assert [text.count(b"Compiling") for text in said] == [1, 0]

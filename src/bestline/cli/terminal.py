@@ -26,6 +26,8 @@ class _ToStandardError(logging.Handler):
 @contextmanager
 def opened(files: Sequence[str], reading: dict[str, Any]) -> Iterator["Table"]:
     """Yield the files as one table, with a progress bar on a terminal if reading takes long."""
+    from bestline.data.gathering import ONLY_FIT
+
     try:
         table = bestline.read(files, **reading)
     except bestline.DataError as error:  # nothing has been read yet, so it is about a flag
@@ -35,6 +37,7 @@ def opened(files: Sequence[str], reading: dict[str, Any]) -> Iterator["Table"]:
     logger.addHandler(handler)
     with ExitStack() as stack:
         stack.callback(logger.removeHandler, handler)
+        stack.callback(ONLY_FIT.reset, ONLY_FIT.set(True))
         if sys.stderr.isatty():
             table.progress = _ProgressBar(stack)
         yield table

@@ -1,16 +1,18 @@
 """Sums of large arrays by the Numba kernels, on threads."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from bestline.core import digits, threads
 from bestline.core.exact import exact_sums
 from bestline.core.formulas import Moments
-from bestline.core.kernels import block_sums, digit_sums
+from bestline.core.kernels import block_sums, digit_sums, integers
 from bestline.core.rational import over_one_denominator
 from bestline.core.sums import Array, Doubt, Sums, Weights, added, epsilon, shifted
 
+_NO_LOWS = np.empty(0)
 _IN_PLACE_ROWS = 1 << 21
 _CONVERTED_ROWS = 1 << 17  # other types become doubles a little at a time, inside the cache
 _WORTH_A_THREAD = 150_000
@@ -39,11 +41,21 @@ def as_doubles(values: Array, base: int = 0) -> Array | None:
         return values
     if values.dtype == np.int64:
         out = np.empty(len(values))
-        integers = np.require(values, requirements=["C", "A"])
-        return out if block_sums.offsets_as_floats(integers, base, out) else None
+        return out if integers.offsets_as_floats(_packed(values), base, out) else None
     if values.dtype.hasobject:
         return None
     return values.astype(np.float64)
+
+
+def split_integers(values: Array) -> tuple[Array, Array]:
+    """Return int64 values as doubles, and what those lack."""
+    high, low = np.empty((2, len(values)))
+    integers.split_integers(_packed(values), high, low)
+    return high, low
+
+
+def _packed(values: Array) -> Array:
+    return np.require(values, requirements=["C", "A"])
 
 
 def base_of(values: Array) -> int:
@@ -57,9 +69,13 @@ def _kernel_sums(x: Array, y: Array, weights: Weights | None, exact: bool) -> Su
         return None
     x_base, y_base = base_of(x), base_of(y)
     u, v = as_doubles(x, x_base), as_doubles(y, y_base)
-    if u is None or v is None:
+    if u is not None and v is not None:
+        sums = _digit_sums(u, _NO_LOWS, v) if exact else _block_sums(u, v, weights)
+    elif v is not None and weights is None and x.dtype == np.int64:  # years of nanoseconds, say
+        sums, x_base = _digit_sums(*split_integers(x), v), 0
+        sums = sums and replace(sums, x_min=int(x.min()), x_max=int(x.max()))
+    else:
         return None
-    sums = _digit_sums(u, v) if exact else _block_sums(u, v, weights)
     if sums is None or not sums.n:
         return sums
     sums.x_epsilon, sums.y_epsilon = epsilon(x), epsilon(y)
@@ -95,9 +111,9 @@ def _block_sums(x: Array, y: Array, weights: Weights | None) -> Sums | None:
     return Sums(n, moments, denominator, x_min, x_max, doubts=(doubt,))
 
 
-def _digit_sums(x: Array, y: Array) -> Sums | None:
+def _digit_sums(x: Array, x_low: Array, y: Array) -> Sums | None:
     places, found = np.empty((5, 7), np.int64), np.empty(4)
-    if not digit_sums.digit_sums(x, y, places.ravel(), found):
+    if not digit_sums.digit_sums(x, x_low, y, places.ravel(), found):
         return None
     x_exponent, y_exponent, x_min, x_max = found.tolist()
     totals = [len(x), *[digits.spelled([row], digit_sums.BITS) for row in places.tolist()]]

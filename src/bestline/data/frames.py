@@ -9,6 +9,8 @@ from bestline.data.values import library_of
 from bestline.errors import DataError
 from bestline.reading.names import find_column
 
+_WORTH_THREADS = 2_000_000  # rows; Polars starts a pool to seek NaN in a whole frame
+
 
 def names_in(data: Any) -> list[Any]:
     library = library_of(data)
@@ -63,7 +65,10 @@ def table(columns: Mapping[str, Any], library: str, index: Any = None) -> Any:
         return pd.DataFrame(dict(columns), index=index, copy=False)
     import polars as pl
 
-    frame = pl.DataFrame([pl.Series(k, v, nan_to_null=_has_nan(v)) for k, v in columns.items()])
+    if len(next(iter(columns.values()))) > _WORTH_THREADS:
+        frame = pl.DataFrame(dict(columns), nan_to_null=True)
+    else:
+        frame = pl.DataFrame([pl.Series(k, v, nan_to_null=_has_nan(v)) for k, v in columns.items()])
     return frame.to_arrow() if library == "pyarrow" else frame
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -18,6 +19,8 @@ from bestline.errors import DataError
 
 # A file of up to this many rows is kept in memory, and is summed without loading Numba.
 SMALL_FILE_ROWS = 1_000_000
+# A process that makes only one fit, as the command does, needs many more to repay the loading.
+ONLY_FIT, _ONLY_FIT_ROWS = ContextVar("only_fit", default=False), 20_000_000
 _NAMED_DROPS = 8
 _SEARCH_ROWS = 1 << 14
 
@@ -77,9 +80,10 @@ def gather(
     kept: list[Batch] | None = []
     for batch in source.batches():
         seen += batch.size
-        sums, lost = batch.sums(exact, is_large(source, seen))
+        compiled = _is_worth_compiling(source, seen)
+        sums, lost = batch.sums(exact, compiled)
         if sums.doubts and not is_trusted(sums, through_origin):
-            sums, lost = batch.sums(True, is_large(source, seen))
+            sums, lost = batch.sums(True, compiled)
         if lost or missing != "drop":
             dropped = dropped.after(batch, lost, missing)
         if sums.n:
@@ -102,9 +106,15 @@ def gather(
 _NO_SUMS, _NONE_DROPPED = Sums(), Dropped()
 
 
-def is_large(source: Source, seen: int) -> bool:
+def _is_worth_compiling(source: Source, seen: int) -> bool:
+    if source.file is None or not ONLY_FIT.get():
+        return is_large(source, seen)
+    return is_large(source, seen, _ONLY_FIT_ROWS // 4 if source.weighting else _ONLY_FIT_ROWS)
+
+
+def is_large(source: Source, seen: int, rows: int = SMALL_FILE_ROWS) -> bool:
     """Say whether the source may load Numba, after `seen` of its rows."""
-    return source.file is None or max(seen, source.file.rows_hint or 0) > SMALL_FILE_ROWS
+    return source.file is None or max(seen, source.file.rows_hint or 0) > rows
 
 
 def same_kind(before: Kind, now: Kind, name: str) -> Kind:

@@ -195,7 +195,7 @@ def _from_polars(series: "pl.Series", name: str) -> Column:
         return _from_list(series.to_list(), name)
 
     if dtype.is_integer() and series.has_nulls() and _is_small(series):
-        return _from_array(series.cast(pl.Float64).to_numpy(), name)
+        return _from_array(series.to_numpy().astype(np.float64, copy=False), name)
 
     # With its nulls left in, a series of wide integers would come out as floats.
     stored = series.cast(pl.UInt8) if dtype == pl.Boolean else series.to_physical()

@@ -9,10 +9,8 @@ y about a pivot; `core/trust.py` turns those norms into error bounds.
 import math
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from bestline.core.error_free import two_sum
-from bestline.core.kernels.compiling import FLOAT, FLOATS, INTEGER, INTEGERS, inner, kernel
+from bestline.core.kernels.compiling import FLOAT, FLOATS, INTEGER, inner, kernel
 from bestline.core.kernels.instructions import add_in_any_order, fma, greater, lesser
 from bestline.core.sums import Array, weight_from
 
@@ -163,16 +161,3 @@ def plain_sums(x: Array, y: Array, out: Array) -> int:
 def weighted_sums(x: Array, y: Array, w: Array, inverse_power: int, out: Array) -> int:
     """As `plain_sums`. A weight that is not positive makes the rows UNUSABLE."""
     return _sums(x, y, w, inverse_power, out)
-
-
-@kernel(INTEGERS, INTEGER, FLOAT[::1])
-def offsets_as_floats(values: Array, base: int, out: Array) -> bool:
-    """Write values − base as doubles, and say whether every one came through exactly."""
-    exact = True
-    for i in range(len(values)):
-        offset = values[i] - base
-        out[i] = offset
-        small = abs(out[i]) < 2.0**63
-        wrapped = (offset < 0) != (values[i] < base)
-        exact &= small & ~wrapped & (np.int64(out[i] if small else 0.0) == offset)
-    return exact

@@ -20,9 +20,9 @@ BASE = 2.0**BITS
 
 
 @inner
-def _digits(scaled: float) -> Any:
+def _digits(scaled: float, low: float) -> Any:
     a = np.rint(scaled)
-    scaled = (scaled - a) * BASE
+    scaled = ((scaled - a) + low) * BASE
     b = np.rint(scaled)
     scaled = (scaled - b) * BASE
     c = np.rint(scaled)
@@ -49,13 +49,16 @@ def _add_product(total: Any, a: Any, b: Any) -> Any:
 
 
 @inner
-def _add_block(x: Array, y: Array, x_scale: float, y_scale: float, places: Array) -> int:
+def _add_block(
+    x: Array, x_low: Array, y: Array, x_scale: float, y_scale: float, places: Array
+) -> int:
     """Add a block to `places`, and count the rows whose last digit is not whole."""
     sx = sy = (0.0, 0.0, 0.0, 0.0)
     sxx = sxy = syy = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
     left_over = 0
     for i in range(len(x)):
-        a, b = _digits(x[i] * x_scale), _digits(y[i] * y_scale)
+        low = x_low[i] * x_scale if len(x_low) else -0.0
+        a, b = _digits(x[i] * x_scale, low), _digits(y[i] * y_scale, -0.0)
         left_over += (a[3] != np.rint(a[3])) | (b[3] != np.rint(b[3]))
         sx, sy = _add_digits(sx, a), _add_digits(sy, b)
         sxx, sxy, syy = _add_product(sxx, a, a), _add_product(sxy, a, b), _add_product(syy, b, b)
@@ -78,10 +81,11 @@ def _extremes(values: Array) -> tuple[float, float, int]:
     return low, high, unusable
 
 
-@kernel(FLOATS, FLOATS, INTEGER[::1], FLOAT[::1])
-def digit_sums(x: Array, y: Array, places: Array, found: Array) -> bool:
+@kernel(FLOATS, FLOATS, FLOATS, INTEGER[::1], FLOAT[::1])
+def digit_sums(x: Array, x_low: Array, y: Array, places: Array, found: Array) -> bool:
     """Say whether four digits hold every value, and if so sum x, y, x², xy and y².
 
+    `x_low` is empty, or has what doubles lost of wide integers.
     `places` gets seven digit places for each sum, and holds those of a million rows.
     `found` gets the power of two of the last digit of x and of y, then the extremes of x.
     """
@@ -94,7 +98,7 @@ def digit_sums(x: Array, y: Array, places: Array, found: Array) -> bool:
     places[:] = 0
     for start in range(0, len(x), _BLOCK):
         stop = start + _BLOCK
-        if _add_block(x[start:stop], y[start:stop], x_scale, y_scale, places):
+        if _add_block(x[start:stop], x_low[start:stop], y[start:stop], x_scale, y_scale, places):
             return False
     found[0], found[1] = x_top - DIGITS * BITS, y_top - DIGITS * BITS
     found[2], found[3] = x_min, x_max

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bestline.core.compiled import as_doubles
+from bestline.core.compiled import as_doubles, split_integers
 from bestline.core.kernels.cell_sums import HEAVIEST, LARGEST, Rows, all_in_range
 from bestline.core.many.lines import Units
 from bestline.core.points import Points, Scaled
 from bestline.core.sums import Array
 
 _NONE = np.empty(0)
-_LARGEST_INTEGER = np.nextafter(2.0**63, 0)
 
 
 class Doubles(NamedTuple):
@@ -38,11 +37,7 @@ def _high_and_low(values: Array) -> tuple[Array, Array] | None:
     high = as_doubles(values)
     if high is not None:
         return (high, _NONE) if values.dtype.kind != "f" or all_in_range(high, LARGEST) else None
-    if values.dtype.hasobject:
-        return None
-    high = values.astype(np.float64)
-    np.minimum(high, _LARGEST_INTEGER, out=high)
-    return high, (values - high.astype(np.int64)).astype(np.float64)
+    return None if values.dtype.hasobject else split_integers(values)
 
 
 def _weights(w: Scaled) -> Scaled | None:
