@@ -11,6 +11,7 @@ from bestline.core.rational import over_one_denominator
 from bestline.core.sums import Array, Sums, Weights, added, epsilon, weight_from
 
 _SLAB_ROWS = 1 << 13
+_SHORT = 2048  # up to here, dot products beat the packing that a matrix product does
 _FEW = 24  # up to here, Python's integers beat the fixed cost of NumPy calls
 
 
@@ -92,7 +93,8 @@ def _by_digits(columns: list[Array]) -> Sums | None:
         digits.multiply(w, right[y], bits, left[wy_start:])
         total_weight = digits.spelled([w.sum(axis=1).astype(np.int64).tolist()], bits)
 
-    table = left.dot(right.T).astype(np.int64).tolist()
+    products = np.vecdot(left[:, None], right) if n <= _SHORT else left @ right.T
+    table = products.astype(np.int64).tolist()
     wx, wy = table[:wy_start], table[wy_start:]
     blocks = (wx, one), (wy, one), (wx, x), (wx, y), (wy, y)
     totals = [total_weight, *[digits.spelled(rows, bits, places) for rows, places in blocks]]
