@@ -96,3 +96,8 @@ def test_refusals():
     ]:
         with pytest.raises(DataError, match=cause):
             call()
+
+
+def test_a_whole_number_as_sigma_is_not_a_column():
+    spread = dd.from_pandas(pd.DataFrame({"x": range(5), "y": [1, 3, 2, 5, 4]}), npartitions=2)
+    assert fit("x", "y", data=spread, sigma=2).slope == 0.8

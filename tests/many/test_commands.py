@@ -91,3 +91,22 @@ def test_a_pipe_too_long_to_sum_exactly():
     assert [line[name] for name in FULL[1:5]] == [3, 7, 1, 0]
     assert [flat[name] for name in FULL[1:5]] == [0, 5, None, 0]
     assert fewest_digits(noisy, x[1::3], y[1::3]) >= 13
+
+
+def test_a_workbook_keeps_wide_keys_under_a_name_like_a_statistic(run, tmp_path):
+    keys = [2**62 + 1, 2**62 + 2]
+    frame = pl.DataFrame({"N": keys * 2, "x": [1, 1, 2, 2], "y": [1, 1, 3, 4]})
+    frame.write_parquet(tmp_path / "in.parquet")
+    assert (
+        run("groups", tmp_path / "in.parquet", "--by", "N", "-o", tmp_path / "out.xlsx").exit_code
+        == 0
+    )
+    assert pl.read_excel(tmp_path / "out.xlsx").select("N_key", "slope").rows() == [
+        (str(keys[0]), 2),
+        (str(keys[1]), 3),
+    ]
+
+
+def test_it_says_what_a_dated_slope_is_per_and_why_there_is_none(run, csv):
+    assert "per week" in run("groups", csv(SALES), "--by", "store", "--per", "week").stderr
+    assert "--min-points" in run("rolling", csv("x,y\n1,2\n2,3\n"), "--window", 9).stderr

@@ -78,8 +78,14 @@ def test_options_mean_what_they_do_in_fit(name, n, short_runs):
         assert_is_fit(row, x[rows], y[rows], **at_rows(options, rows))
 
 
-@pytest.mark.parametrize("copies", [1, 6_000])  # too many to sum again exactly
-def test_degenerate_groups_follow_the_conventions(copies):
+@pytest.fixture
+def few_redone(monkeypatch):
+    """Make 6,000 groups too many to sum again exactly."""
+    monkeypatch.setattr("bestline.api.many._MOST_REDONE", 5_000)
+
+
+@pytest.mark.parametrize("copies", [1, 6_000])
+def test_degenerate_groups_follow_the_conventions(copies, few_redone):
     x, y = (np.tile(np.concatenate([case[k] for case in CONVENTIONS]), copies) for k in (0, 1))
     table = fit_groups(x, y, np.arange(len(x)) // 4)
     assert table.select(FULL[1:5]).rows() == [case[2] for case in CONVENTIONS] * copies
@@ -88,7 +94,7 @@ def test_degenerate_groups_follow_the_conventions(copies):
 
 
 @pytest.mark.parametrize(("noise", "least"), [(1e-6, 13), (1e-9, 9), (1e-12, 3)])
-def test_too_many_tight_groups_keep_the_digits_that_the_manual_states(noise, least):
+def test_too_many_tight_groups_keep_the_digits_that_the_manual_states(noise, least, few_redone):
     x, _ = noisy(600_000)
     y = 0.1 * x + 0.3 + noise * 0.1 * x.std() * np.random.default_rng(3).normal(size=len(x))
     table = fit_groups(x, y, np.arange(len(x)) // 100)
@@ -234,3 +240,28 @@ def test_bad_arguments(arguments, cause):
 def test_a_null_y_drops_its_whole_row():
     table = fit_groups([0, 1, 3, 4, 50], [1, 3, 5, 4, None], ["a"] * 5)
     assert table.select("n", "slope").row(0) == close((4, 0.8))
+
+
+def test_spikes_in_x_and_y_on_one_row():
+    x, y = np.random.default_rng(0).normal(size=(2, 60_000))
+    x[5::10] = y[5::10] = 1e15
+    x[:4], y[:4] = [1, 0, 1, 2**53 + 2], [1, 0, 2, 2**53 + 2]
+    x[4:10] = np.nan
+    table = fit_groups(x, y, np.arange(len(x)) // 10)
+    for k, rows in ((0, slice(4)), (1, slice(10, 20)), (5_999, slice(-10, None))):
+        assert fewest_digits(table.row(k, named=True), x[rows], y[rows]) >= 13
+
+
+def test_keys_that_would_be_changed_are_refused(tmp_path):
+    import pyarrow as pa
+
+    data = {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}
+    with pytest.raises(DataError, match="mixed types"):
+        fit_groups("x", "y", [1, "a", None, None], data=pa.table(data))
+    with pytest.raises(DataError, match="twice"):
+        fit_groups("x", "y", [1, 1, 2, 2], data=data)
+    paths = [tmp_path / "wide.parquet", tmp_path / "float.parquet"]
+    for path, keys in zip(paths, ([2**62 + 1, 2**62 + 2] * 2, [0.5] * 4), strict=True):
+        pl.DataFrame(data | {"k": keys}).write_parquet(path)
+    with pytest.raises(DataError, match="one type"):
+        fit_groups("x", "y", "k", data=paths)

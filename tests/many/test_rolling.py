@@ -198,3 +198,10 @@ def test_an_infinity_is_named(n):
     y[-2] = np.inf
     with pytest.raises(DataError, match=f"infinite at position {n - 2}"):
         fit_rolling(x, y, 5)
+
+
+def test_many_windows_with_a_spike_in_both_x_and_y():
+    x, y = np.random.default_rng(0).normal(size=(2, 220_000))
+    x[500::1000] = y[500::1000] = 1e15
+    row, rows = fit_rolling(x, y, 250).row(600, named=True), slice(351, 601)
+    assert fewest_digits(row, x[rows], y[rows]) >= 13

@@ -76,4 +76,4 @@ def _fitted(
 
     named = zip(source.key_names, (for_table(key, source.library) for key in keys), strict=True)
     table = frames.table(columns_of(lines, named), source.library)
-    return Fitted(table, int(lines.counts.sum()), seen.dropped)
+    return Fitted(table, int(lines.counts.sum()), seen.dropped, seen.kind)

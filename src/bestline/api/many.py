@@ -19,8 +19,8 @@ from bestline.data.gathering import Dropped
 from bestline.data.sources import Source
 from bestline.stats.model import Model, model_of
 
-# Close groups or columns are summed again exactly, unless that would take more than a moment.
-_MOST_REDONE, _MOST_REDONE_ROWS = 5_000, 1_000_000
+# Close groups or columns are summed again exactly, unless that would take more than seconds.
+_MOST_REDONE, _MOST_REDONE_ROWS = 50_000, 5_000_000
 _WORTH_A_THREAD = 5_000
 _NOWHERE = Origin(Names("x", "y"), NUMBERS, None, Dropped(), Held(""))
 
@@ -31,6 +31,7 @@ class Fitted(NamedTuple):
     table: Any
     used: int
     dropped: Dropped
+    kind: Kind | None
 
 
 def form_of(source: Source, kind: Kind | None, per: str | None, through_origin: bool) -> Form:
@@ -94,7 +95,7 @@ def columns_of(lines: Lines, first: Iterable[tuple[str, Any]] = ()) -> dict[str,
     results = {"n": lines.counts, **dict(zip(lines.names, lines.statistics, strict=True))}
     keys: dict[str, Any] = {}
     for name, values in first:
-        while name in results or name in keys:
+        while name.lower() in [taken.lower() for taken in results | keys]:  # as in a spreadsheet
             name += "_key"
         keys[name] = values
     return keys | results

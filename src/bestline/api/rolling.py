@@ -24,6 +24,7 @@ _RUN_ROWS = 1 << 16
 _WORTH_A_THREAD = 20_000
 # Up to this many rows, exact windows take about as long as loading Numba does.
 _MOST_EXACT_ROWS = 50_000
+_MOST_SPIKED_ROWS = 1_000_000
 
 
 def fit_rolling(
@@ -63,7 +64,7 @@ def fit_windows(source: Source, window: Any, **options: Any) -> Fitted:
     values = axis_for(x.kind, "second" if x.kind != "number" else None).values(Scaled(*x[:2]))
     table = frames.table(columns_of(lines, [(source.names.x, values)]), "")
     table = table.with_columns(table.to_series().scatter(np.flatnonzero(x.missing()), None))
-    return Fitted(table, used, seen_in(batch, used, "drop").dropped)
+    return Fitted(table, used, seen_in(batch, used, "drop").dropped, x.kind)
 
 
 def _lines(
@@ -136,7 +137,9 @@ def _solve_exactly(batch: Batch, windows: Windows, form: Form, lines: Lines) -> 
     if not lines.doubts.any():
         return
     rows = np.flatnonzero(lines.doubts)
-    if len(rows) > _MOST_EXACT_ROWS or _covered(*windows.bounds(rows)) > 2 * _MOST_EXACT_ROWS:
+    # Where most windows are close, the data is a line. Where few are, spikes hide real scatter.
+    most = _MOST_EXACT_ROWS if 2 * len(rows) > batch.size else _MOST_SPIKED_ROWS
+    if len(rows) > most or _covered(*windows.bounds(rows)) > 2 * most:
         rows = np.flatnonzero(lines.doubts == UNSOLVED)
     for run in threads.slices(len(rows), _run_rows(windows, batch.size)):
         put_sums(lines, rows[run], exact_windows(*_points_of(batch, windows, rows[run])), form)

@@ -46,7 +46,15 @@ def run(
     outputs.protect(files, output)
     with terminal.opened(files, reading) as table:
         source = source_of(x, y, table, weights, sigma, keys=keys)
-        lines, used, dropped = fit(source, through_origin=through_origin, per=per, missing=missing)
+        lines, used, dropped, kind = fit(
+            source, through_origin=through_origin, per=per, missing=missing
+        )
     assert source.file is not None
     terminal.say_what_was_read(source.file.describe(), used, *dropped)
+    if kind in ("date", "duration"):
+        start = "1970-01-01" if kind == "date" else "time zero"
+        click.echo(f"Slopes are per {per or 'day'}, and intercepts are at {start}.", err=True)
+    if lines["slope"].is_null().all():
+        mend = "" if keys else "; try a longer file, or --min-points"
+        click.echo(f"No row has enough points with different x for a line{mend}.", err=True)
     deliver(lines, output)

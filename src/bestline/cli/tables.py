@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import click
 import polars as pl
@@ -30,6 +30,11 @@ def deliver(table: pl.DataFrame, path: Path | None) -> None:
 
 
 def _write(table: pl.DataFrame, kind: str, file: BinaryIO) -> None:
+    odd = table.select(cs.nested() | cs.binary()).columns
+    if odd and kind not in ("parquet", "arrow", "feather", "ipc"):
+        raise DataError(
+            f"{kind} cannot hold the lists or bytes of {odd[0]!r}; use -o with .parquet"
+        )
     if kind in ("csv", "tsv"):
         _as_text(table).write_csv(file, separator="," if kind == "csv" else "\t")
     elif kind == "xlsx":
@@ -67,16 +72,25 @@ def _write_workbook(table: pl.DataFrame, file: BinaryIO) -> None:
 
     if table.height > _SHEET_ROWS:
         raise DataError(f"a sheet holds {_SHEET_ROWS:,} rows, not {table.height:,}; write .csv")
+    table = table.with_columns(s.cast(pl.String) for s in table if _is_past_a_sheet(s))
     text_stays_text = {"strings_to_formulas": False, "strings_to_urls": False}
     options = {**text_stays_text, "nan_inf_to_errors": True, "remove_timezone": True}
     with xlsxwriter.Workbook(file, {**options, "in_memory": True}) as workbook:
         table.write_excel(workbook, column_formats={cs.numeric(): "General"}, autofit=True)
 
 
+def _is_past_a_sheet(series: Any) -> bool:
+    """A sheet keeps 15 digits, and no date before March 1900."""
+    if series.dtype.is_integer():
+        return bool(max(-(series.min() or 0), series.max() or 0) >= 10**15)
+    return series.dtype in (pl.Date, pl.Datetime) and (series.dt.year().min() or 1970) <= 1900
+
+
 def _for_a_person(table: pl.DataFrame) -> str:
     half, is_long = _SCREEN_ROWS // 2, table.height > _SCREEN_ROWS
     shown = pl.concat([table.head(half), table.tail(half)]) if is_long else table
-    rows = [[_cell(value) for value in row] for row in shown.iter_rows()]
+    labels = table.columns.index("n") if "n" in table.columns else 0  # keys, or x
+    rows = [[_cell(v, k < labels) for k, v in enumerate(row)] for row in shown.iter_rows()]
     lines = grid_lines(Grid([printable(name) for name in table.columns], rows))
     if is_long:
         hidden = table.height - _SCREEN_ROWS
@@ -84,7 +98,9 @@ def _for_a_person(table: pl.DataFrame) -> str:
     return "\n".join(lines)
 
 
-def _cell(value: object) -> str:
+def _cell(value: object, is_label: bool) -> str:
     if value is None:
         return "-"
-    return figure(value, 5) if isinstance(value, float) else printable(str(value))
+    if not isinstance(value, float):
+        return printable(str(value))
+    return repr(value).removesuffix(".0") if is_label else figure(value, 5)

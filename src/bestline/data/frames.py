@@ -53,6 +53,11 @@ def take_columns(data: Any, wanted: list[Any]) -> list[tuple[Any, str | None]]:
     ]
 
 
+def column_or_number(item: Any, data: Any) -> Any:
+    """In a frame, sigma=2 is the number, unless a column has that label."""
+    return float(item) if isinstance(item, int) and item not in names_in(data) else item
+
+
 def is_name(item: object) -> bool:
     return isinstance(item, str | int)
 
@@ -69,6 +74,8 @@ def table(columns: Mapping[str, Any], library: str, index: Any = None) -> Any:
         frame = pl.DataFrame(dict(columns), nan_to_null=True)
     else:
         frame = pl.DataFrame([pl.Series(k, v, nan_to_null=_has_nan(v)) for k, v in columns.items()])
+    if library == "pyarrow" and pl.Object in frame.dtypes:
+        raise DataError("a PyArrow table cannot hold keys of mixed types; give them one type")
     return frame.to_arrow() if library == "pyarrow" else frame
 
 

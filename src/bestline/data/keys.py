@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,7 +27,12 @@ def key_list(by: Any, has_data: bool) -> list[Any]:
 
     if by is None or (has_data and isinstance(by, list | tuple) and not by):
         raise DataError("by is empty; give the column, or columns, whose values make the groups")
-    return list(by) if isinstance(by, list | tuple) and by and all(map(is_column, by)) else [by]
+    if not (isinstance(by, list | tuple) and by and all(map(is_column, by))):
+        return [by]
+    names = list(filter(is_name, by))
+    if len(set(names)) < len(names):
+        raise DataError("by names a column twice; to give a key for each row, use an array")
+    return list(by)
 
 
 def key_from(values: Any, name: str, size: int) -> Key:
@@ -34,7 +40,10 @@ def key_from(values: Any, name: str, size: int) -> Key:
         raise DataError(f"{name} is {values!r}; give a key for each row, or pass data= to name one")
     if getattr(values, "ndim", 1) != 1 or hasattr(values, "columns"):
         raise DataError(f"{name} has several columns; give several keys as a list of columns")
-    key = _series(values)
+    try:
+        key = _series(values)
+    except UnicodeError:
+        raise DataError(f"{name} holds text that is not valid Unicode; decode it first") from None
     if len(key) != size:
         raise DataError(f"{name!r} has {len(key)} values for {size} points; give one for each")
     return key
@@ -43,7 +52,8 @@ def key_from(values: Any, name: str, size: int) -> Key:
 def _series(values: Any) -> Key:
     library = library_of(values)
     if library == "pandas":
-        return sys.modules["pandas"].Series(values, copy=False)
+        flat = values.to_flat_index() if hasattr(values, "to_flat_index") else values
+        return sys.modules["pandas"].Series(flat, copy=False)
     if library:
         return pl.Series(values)
     if type(values) is np.ndarray and values.dtype.kind in "mM":
@@ -87,12 +97,14 @@ def stacked(parts: Sequence[Keys]) -> Keys:
 def _stacked(parts: Sequence[Key]) -> Key:
     if not isinstance(parts[0], pl.Series):
         return sys.modules["pandas"].concat(parts, ignore_index=True)
-    frames = [part.to_frame("key") for part in parts]
-    try:
-        return pl.concat(frames, how="vertical_relaxed", rechunk=True).to_series()
-    except pl.exceptions.PolarsError:
-        kinds = " and ".join(sorted({str(part.dtype) for part in parts}))
-        raise DataError(f"the keys are {kinds:.200}; give them one type in every file") from None
+    with suppress(pl.exceptions.PolarsError):
+        frames = [part.to_frame("key") for part in parts]
+        whole = pl.concat(frames, how="vertical_relaxed", rechunk=True).to_series()
+        changed = [part for part in parts if part.dtype.is_integer() and whole.dtype.is_float()]
+        if all(part.cast(whole.dtype).cast(part.dtype).equals(part) for part in changed):
+            return whole
+    kinds = " and ".join(sorted({str(part.dtype) for part in parts}))
+    raise DataError(f"the keys are {kinds:.200}; give them one type in every file")
 
 
 def number(keys: Keys, compiled: bool) -> tuple[Array, Array]:
@@ -152,4 +164,5 @@ def for_table(key: Key, library: str) -> Any:
     pandas = sys.modules["pandas"]
     if key.dtype == pl.Object or key.dtype.is_nested():
         return pandas.Series(key.to_list(), dtype=object).array
-    return pandas.array(key.to_list()) if key.has_nulls() else key.to_numpy()
+    is_plain = not (key.has_nulls() or getattr(key.dtype, "time_zone", None))
+    return key.to_numpy() if is_plain else pandas.array(key.to_list())

@@ -50,6 +50,7 @@ def partitions_of(
     outline = _source(*[getattr(item, "_meta", item) for item in given])
     if is_partitioned(data):  # other columns need never be read
         labels = frames.names_in(data)
+        given[3:5] = [frames.column_or_number(item, data) for item in given[3:5]]
         used = [outline.names.x, outline.names.y, outline.names.w, *outline.key_names]
         given[0] = data[[label for label in labels if str(label) in used]]
         given[1:] = [_by_label(item, labels, is_weights=k == 2) for k, item in enumerate(given[1:])]

@@ -111,7 +111,7 @@ def _is_possible(n: int, m: Moments, low: Fraction, high: Fraction) -> bool:
 
 def _count(fields: dict[str, Any], name: str) -> int:
     value = fields.get(name)
-    if type(value) is not int or value < 0:
+    if type(value) is not int or not 0 <= value < 2**63:
         raise _damaged(f"{name} is not a count")
     return value
 

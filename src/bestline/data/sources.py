@@ -68,11 +68,8 @@ def _memory_source(
         batch = _batch(_X_AND_Y, [column_from(x, "x"), column_from(y, "y")], weighting)
         return Source(_X_AND_Y, weighting, lambda: (batch,))
 
-    if data is not None:  # in a frame, sigma=2 is the number unless a column has that label
-        whole = {role: v for role, v in numbers.items() if isinstance(v, int)}
-        numbers = numbers | {
-            r: float(v) for r, v in whole.items() if v not in frames.names_in(data)
-        }
+    if data is not None and numbers:
+        numbers = {role: frames.column_or_number(item, data) for role, item in numbers.items()}
     given = [x, y, *numbers.values(), *keys]
     roles = ["x", "y", *numbers, *(f"key_{k + 1}" if keys[1:] else "key" for k in range(len(keys)))]
     taken = [(item, None) for item in given] if data is None else frames.take_columns(data, given)

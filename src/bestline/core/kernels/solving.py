@@ -65,7 +65,7 @@ def _line(cells: Array, at: int, n: Lanes, through_origin: bool) -> Any:
     x, y = _read(cells, at + PIVOT, at + PIVOT + 2), _read(cells, at + PIVOT + 1, at + PIVOT + 3)
     w, xx, yy = m.w.high, m.xx.high, m.yy.high
     # Sums of squares with no low part come from small whole numbers, where a 0 is a true 0.
-    is_whole = (m.xx.low == 0.0) & (m.yy.low == 0.0)
+    is_whole = (m.xx.low == 0.0) & (m.yy.low == 0.0) & (xx + yy < 2.0**96)
     if through_origin:
         xx, yy = xx + w * x.high * x.high, yy + w * y.high * y.high
         m = formulas.about_origin(shifted(m, x, y, wide(1.0)))
