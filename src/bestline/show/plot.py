@@ -91,7 +91,7 @@ def _draw_density(ax: Axes, x: Array, y: Array) -> None:
     image = ax.imshow(
         np.ma.masked_less(counts, 2).reshape(_CELLS, _CELLS),
         cmap=_DENSITY,
-        norm=LogNorm(1, max(2, counts.max())),
+        norm=LogNorm(1, max(2, int(counts.max()))),
         extent=extent,
         origin="lower",
         aspect="auto",
