@@ -169,3 +169,8 @@ def test_compiling_is_announced_once(csv, tmp_path):
     cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     said = [command(*words, env=cold).stderr for words in [("rolling", path, "--window", 9)] * 2]
     assert [text.count(b"Compiling") for text in said] == [1, 0]
+
+
+def test_bad_usage_names_the_mend(run, csv):
+    assert "bestline fit 'class.csv'" in run("class.csv").stderr
+    assert "--method york" in run("fit", csv(CLASS), "--x-sigma", "0.1").stderr

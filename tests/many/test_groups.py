@@ -109,7 +109,7 @@ def test_too_many_tight_groups_keep_the_digits_that_the_manual_states(noise, lea
 def test_dates(unit, n):
     days = np.datetime64("2026-01-01") + np.tile(X, n // 5)
     x, y = days.astype(f"M8[{unit}]"), np.tile(Y, n // 5)
-    x[-1] = np.datetime64("NaT")
+    x[-1] = np.datetime64("NaT", "D")
     table = fit_groups(x, y, np.arange(len(x)) // 5, per="week")
     assert set(table["slope"][:-1]) == {5.6}
     assert_is_fit(table.row(-1, named=True), x[-5:], y[-5:], per="week")

@@ -124,7 +124,7 @@ def test_windows_of_time_with_gaps_ties_and_missing_values(window, unit, n):
     steps = np.random.default_rng(2).choice([0, 30, 30, 60, 400], n)
     x = (np.datetime64("2026-01-01T00:00") + steps.cumsum()).astype(f"M8[{unit}]")
     y = noisy(n)[1]
-    x[[0, 40, 41]], y[7::13] = np.datetime64("NaT"), np.nan
+    x[[0, 40, 41]], y[7::13] = np.datetime64("NaT", "D"), np.nan
     table = fit_rolling(x, y, window, per="hour")
     for k in [*range(60), *range(60, n, 23)]:
         rows = (x > x[k] - np.timedelta64(3, "h")) & (x <= x[k])

@@ -24,6 +24,8 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> Any:
         if cmd_name not in _COMMANDS:
+            if "." in cmd_name and not ctx.resilient_parsing:
+                raise click.UsageError(f"name a command first: bestline fit {cmd_name!r}", ctx)
             return None
         return importlib.import_module(f"bestline.cli.{cmd_name}").command
 

@@ -152,14 +152,12 @@ def command(
 def _check_flags(
     method: str, given: dict[str, Any], least_squares_only: dict[str, Any], new_weight: float | None
 ) -> None:
-    unusable = {
-        f"--{name.replace('_', '-')}": value
-        for name, value in given.items()
-        if method not in _METHODS_OF[name]
-    }
+    for name, methods in _METHODS_OF.items():
+        if method not in methods:
+            reason = f"goes with --method {' or '.join(sorted(methods))}"
+            options.refuse({f"--{name.replace('_', '-')}": given[name]}, reason)
     if method != _LEAST_SQUARES:
-        unusable |= least_squares_only
-    options.refuse(unusable, f"does not apply to --method {method}")
+        options.refuse(least_squares_only, f"goes with --method {_LEAST_SQUARES}")
     if method == "york" and None in (given["x_sigma"], given["sigma"]):
         raise click.UsageError("--method york needs --x-sigma for x and --sigma for y")
     if given["standard_errors"] != "hac":
