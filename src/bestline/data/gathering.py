@@ -19,8 +19,9 @@ from bestline.errors import DataError
 
 # A file of up to this many rows is kept in memory, and is summed without loading Numba.
 SMALL_FILE_ROWS = 1_000_000
-# A process that makes only one fit, as the command does, needs many more to repay the loading.
-ONLY_FIT, _ONLY_FIT_ROWS = ContextVar("only_fit", default=False), 20_000_000
+# Set by a process that fits one file and ends. Without weights, reading is most of its work, and
+# Numba would cost more time and memory than it saves.
+ONLY_FIT = ContextVar("only_fit", default=False)
 _NAMED_DROPS = 8
 _SEARCH_ROWS = 1 << 14
 
@@ -80,7 +81,7 @@ def gather(
     kept: list[Batch] | None = []
     for batch in source.batches():
         seen += batch.size
-        compiled = _is_worth_compiling(source, seen)
+        compiled = is_large(source, seen) and (bool(source.weighting) or not ONLY_FIT.get())
         sums, lost = batch.sums(exact, compiled)
         if sums.doubts and not is_trusted(sums, through_origin):
             sums, lost = batch.sums(True, compiled)
@@ -106,15 +107,9 @@ def gather(
 _NO_SUMS, _NONE_DROPPED = Sums(), Dropped()
 
 
-def _is_worth_compiling(source: Source, seen: int) -> bool:
-    if source.file is None or not ONLY_FIT.get():
-        return is_large(source, seen)
-    return is_large(source, seen, _ONLY_FIT_ROWS // 4 if source.weighting else _ONLY_FIT_ROWS)
-
-
-def is_large(source: Source, seen: int, rows: int = SMALL_FILE_ROWS) -> bool:
+def is_large(source: Source, seen: int) -> bool:
     """Say whether the source may load Numba, after `seen` of its rows."""
-    return source.file is None or max(seen, source.file.rows_hint or 0) > rows
+    return source.file is None or max(seen, source.file.rows_hint or 0) > SMALL_FILE_ROWS
 
 
 def same_kind(before: Kind, now: Kind, name: str) -> Kind:
