@@ -2,6 +2,7 @@
 
 import compileall
 import importlib
+import subprocess
 import sys
 from pathlib import Path
 
@@ -28,19 +29,20 @@ def _verdict(met):
     return {None: "", True: "met", False: "**missed**"}[met]
 
 
-def main(modules, words):
-    compileall.compile_dir(Path(bestline.__file__).parent, quiet=1)
-    missed = 0
-    for name in modules:
-        module = importlib.import_module(f"benchmarks.{name}")
-        print(f"\n### {module.__doc__.splitlines()[0].rstrip('.')}\n\n{_HEADER}\n{'|---' * 7}|")
-        for job in module.jobs():
-            if words in job.name:
-                row, met = row_of(job)
-                print(row, flush=True)
-                missed += met is False
-    return 1 if missed else 0
+def run_module(name, words):
+    module, missed = importlib.import_module(f"benchmarks.{name}"), False
+    print(f"\n## {module.__doc__.splitlines()[0].rstrip('.')}\n\n{_HEADER}\n{'|---' * 7}|")
+    for job in module.jobs():
+        if words in job.name:
+            row, met = row_of(job)
+            print(row, flush=True)
+            missed |= met is False
+    return int(missed)
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:2] or MODULES, " ".join(sys.argv[2:])))
+    compileall.compile_dir(Path(bestline.__file__).parent, quiet=1)
+    if sys.argv[1:]:
+        sys.exit(run_module(sys.argv[1], " ".join(sys.argv[2:])))
+    # Each module gets a process of its own, so that none inherits another's heap.
+    sys.exit(max(subprocess.call([sys.executable, "-m", "benchmarks", name]) for name in MODULES))

@@ -1,14 +1,18 @@
-"""Weights, robust errors, diagnostics, plots and the other lines."""
+"""Weights, robust errors, diagnostics, plots, streams and the other lines."""
 
 import io
 import warnings
 
+import dask.dataframe
 import numpy as np
+import pandas as pd
+import polars as pl
 import statsmodels.api as sm
 from matplotlib.figure import Figure as Canvas
 from scipy import stats
 
 import bestline
+from benchmarks.arrays import polars_sums
 from benchmarks.harness import Figure, Job, best_times, duration, four_statistics, sample
 
 with warnings.catch_warnings(action="ignore"):
@@ -97,9 +101,49 @@ def other_lines(n):
         )
 
 
+def in_pieces(n):
+    pieces = list(zip(*(np.split(column, 10) for column in sample(n)), strict=True))
+
+    def ours():
+        summary = bestline.Summary()
+        for x, y in pieces:
+            summary.update(x, y)
+        return four_statistics(summary.fit())
+
+    def polars():
+        return [polars_sums(pl.DataFrame({"x": x, "y": y}))() for x, y in pieces]
+
+    return Job(f"`Summary` of 10 pieces, {n:,} points", ours, {"Polars, piece by piece": polars})
+
+
+def on_dask(n):
+    frame = dask.dataframe.from_pandas(pd.DataFrame(dict(zip("xy", sample(n), strict=True))), 8)
+    peers = {"Dask's cov and mean": lambda: dask.compute(frame.cov(), frame.mean())}
+    return Job(
+        f"Dask on threads, {n:,} points",
+        lambda: four_statistics(bestline.fit("x", "y", data=frame)),
+        peers,
+    )
+
+
+def predicting(n):
+    x, y = sample(n)
+    fit, peer = bestline.fit(x, y), sm.OLS(y, sm.add_constant(x)).fit()
+    peers = {"statsmodels": lambda: peer.get_prediction(sm.add_constant(x)).conf_int(obs=True)}
+    yield Job(f"prediction intervals at {n:,} x", lambda: fit.prediction_interval(x), peers)
+    peers = {"`numpy.polyval`": lambda: np.polyval(peer.params[::-1], x)}
+    yield Job(f"`predict` at {n:,} x", lambda: fit.predict(x), peers)
+
+
 def jobs():
     for n in (50, 5_000, 1_000_000):
         yield from least_squares(n)
+    yield from (in_pieces(n) for n in (10_000, 10_000_000))
+    yield on_dask(10_000_000)
+    for n in (50, 1_000_000):
+        yield from predicting(n)
+    (seconds,) = best_times([lambda: str(bestline.calibrate(*sample(20), unknowns=[5, 10]))])
+    yield Figure("A calibration's report, 20 standards", duration(seconds))
     for n in (50, 5_000, 100_000):
         yield from other_lines(n)
     x, y = sample(1_000_000)

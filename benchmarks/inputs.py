@@ -15,20 +15,16 @@ from benchmarks.harness import Job, four_statistics, sample
 def array_peers(x, y):
     """What a user with NumPy arrays would call, conversion included."""
 
-    def cleaned():
-        u, v = (x.view(np.int64) if x.dtype.kind == "M" else x), y
-        return u, v
+    x, has_gaps = x.view(np.int64) if x.dtype.kind == "M" else x, np.isnan(y).any()
 
     def scipy():
-        u, v = cleaned()
-        keep = ~np.isnan(v) if has_gaps else slice(None)
-        return linregress(u[keep], v[keep])
+        keep = ~np.isnan(y) if has_gaps else slice(None)
+        return linregress(x[keep], y[keep])
 
     def polars():
-        frame = pl.DataFrame(dict(zip("xy", cleaned(), strict=True)))
+        frame = pl.DataFrame({"x": x, "y": y})
         return polars_sums(frame.drop_nans() if has_gaps else frame)()
 
-    has_gaps = np.isnan(y).any()
     return {"SciPy": scipy, "Polars": polars}
 
 
