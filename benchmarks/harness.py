@@ -17,6 +17,7 @@ import numpy as np
 
 BESTLINE = (sys.executable, "-m", "bestline")
 _SAMPLE_SECONDS = 0.02
+_REST_SECONDS = 0.01
 _BUDGET_SECONDS = 1.0
 
 
@@ -77,6 +78,16 @@ def seconds_of(work, calls=1):
     return (time.perf_counter() - started) / calls
 
 
+def seconds_after_a_rest(work, calls):
+    """A linear algebra library's threads spin for a while after a call, and would hold a core."""
+    busy = math.inf
+    while busy > _REST_SECONDS / 2:
+        before = time.process_time()
+        time.sleep(_REST_SECONDS)
+        busy = time.process_time() - before
+    return seconds_of(work, calls)
+
+
 def best_times(works):
     """Return each work's best time, after a first call that compiles and fills caches."""
     firsts = [seconds_of(work) for work in works]
@@ -86,7 +97,9 @@ def best_times(works):
     best = firsts
     for _ in range(rounds):
         gc.collect()
-        best = [min(b, seconds_of(w, c)) for b, w, c in zip(best, works, calls, strict=True)]
+        best = [
+            min(b, seconds_after_a_rest(w, c)) for b, w, c in zip(best, works, calls, strict=True)
+        ]
     return best
 
 

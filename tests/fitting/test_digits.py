@@ -102,3 +102,14 @@ def test_a_statistic_out_of_range_spoils_no_other():
     tiny = bestline.fit(*inputs(20)["size 1e-170"], sigma=1e-170)
     assert tiny.syy == close(plain.syy)
     assert tiny.chi_squared == close(plain.rss)
+
+
+@pytest.mark.parametrize("name", ["x near 1e12", "rounding alone"])
+def test_residuals_of_long_columns_keep_their_digits(name):
+    x, y = inputs(300_000)[name]
+    exact = exact_line(x, y)
+    expected = [
+        float(Fraction(v) - exact["intercept"] - exact["slope"] * Fraction(u))
+        for u, v in zip(x[::999], y[::999], strict=True)
+    ]
+    assert bestline.fit(x, y).points()["residual"][::999].to_list() == close(expected, 1e-11)

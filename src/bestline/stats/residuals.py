@@ -107,7 +107,7 @@ class Inspector:
             left = 1 - share
             for i in (share > _NEARLY_ALL).nonzero()[0].tolist() if df > 1 else ():
                 left[i] = self.left_out(start + i).rss_left
-            studentized = np.copysign(np.sqrt(share / left * (df - 1 if df > 1 else np.nan)), e)
+            studentized = e * np.sqrt((df - 1 if df > 1 else np.nan) / (left * room))
             cooks = share * leverage / room * (df / (self.model.sums.n - df))
         return Influence(leverage, studentized, cooks)
 

@@ -1,5 +1,6 @@
 """A straight line held exactly, and its heights and residuals over arrays with no digit lost."""
 
+import sys
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
@@ -7,14 +8,14 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from bestline.core import formulas, threads
-from bestline.core.error_free import halves, two_sum
+from bestline.core.error_free import residual, rise, two_sum
 from bestline.core.points import Scaled
 from bestline.core.rational import Exact, power_of_two_near_root, rounded, signed_root, square_root
 from bestline.core.sums import Array, Sums
 from bestline.core.threads import Result
 
 _RUN_ROWS = 1 << 15  # so that the many temporary arrays stay in the cache
-_WORTH_A_THREAD = 100_000
+_WORTH_A_THREAD, _WORTH_A_KERNEL = 100_000, 200_000
 _TINY, _HUGE = Fraction(1, 2**1000), Fraction(2**1000)
 
 Point: TypeAlias = tuple[Fraction, Fraction]
@@ -56,6 +57,12 @@ class Ruler(NamedTuple):
     def step(self) -> Fraction:
         return self.stored_step * self.column.unit
 
+    @property
+    def for_floats(self) -> tuple[float, float]:
+        """The scale and the shift that turn a stored value into its reading."""
+        scale = 1 / float(self.stored_step)
+        return scale, -self.stored_zero * scale
+
     def standardizing(self, centre: Fraction, mean_square: Fraction) -> tuple[float, float]:
         """Return a and b such that a·reading + b is (x − centre) / √mean_square."""
         gap = self.zero - centre
@@ -67,9 +74,9 @@ class Ruler(NamedTuple):
             pairs = [high_and_low((Fraction(v) - zero) / self.stored_step) for v in values]
             high, low = np.array(pairs).reshape(-1, 2).T
             return high, low
-        scale = 1 / float(self.stored_step)
+        scale, shift = self.for_floats
         if values.dtype != np.int64:
-            return two_sum(np.multiply(values, scale, dtype=np.float64), -zero * scale)
+            return two_sum(np.multiply(values, scale, dtype=np.float64), shift)
         top, bottom = divmod(int(zero), 1 << 32)
         return two_sum(
             ((values >> 32) - top) * (scale * 2**32), ((values & 0xFFFFFFFF) - bottom) * scale
@@ -117,20 +124,20 @@ class Gauge:
         self._slope = high_and_low(line.slope * self.x.step / self.y.step)
         self._start = high_and_low((line.at(self.x.zero) - self.y.zero) / self.y.step)
 
-    def _rise(self, x_high: Array, x_low: Array) -> tuple[Array, Array]:
-        """Return slope·x as a high and a low part (Dekker)."""
-        slope, slope_low = self._slope
-        (a, b), (c, d) = halves(slope), halves(x_high)
-        high = slope * x_high
-        low = (((a * c - high) + a * d) + b * c) + b * d
-        return high, low + (slope * x_low + slope_low * x_high)
-
     def read(self, rows: slice) -> tuple[Array, Array]:
         """Return x's reading, and y minus the line in steps of y."""
-        x_high, x_low = self.x.read(rows)
-        y_high, y_low = self.y.read(rows)
-        high, low = self._rise(x_high, x_low)
-        return x_high, ((y_high - high) - self._start[0]) + ((y_low - low) - self._start[1])
+        x, y = self.x.column.values, self.y.column.values
+        # The kernel gives the same bits, but would never repay loading Numba.
+        if self.size >= _WORTH_A_KERNEL and "numba" in sys.modules and x.dtype == y.dtype == float:
+            from bestline.core.kernels.residuals import read_rows
+
+            x, y = (np.require(column[rows], requirements=["C", "A"]) for column in (x, y))
+            readings, residuals = np.empty((2, len(x)))
+            setting = self.x.for_floats, self.y.for_floats, self._slope, self._start
+            read_rows(x, y, setting, readings, residuals)
+            return readings, residuals
+        reading = self.x.read(rows)
+        return reading[0], residual(self._slope, self._start, reading, self.y.read(rows))
 
     def residuals(self) -> Array:
         step = rounded(self.y.step)
@@ -141,7 +148,7 @@ class Gauge:
 
         def heights(rows: slice) -> list[Array]:
             with np.errstate(over="ignore", invalid="ignore"):
-                high, low = self._rise(*self.x.read(rows))
+                high, low = rise(self._slope, self.x.read(rows))
                 high, carry = two_sum(high, self._start[0])
                 low = np.nan_to_num(low + carry + self._start[1], posinf=0, neginf=0)  # near 1e308
                 return [(zero + high * step) + low * step]
