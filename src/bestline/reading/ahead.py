@@ -7,7 +7,7 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_THREADS = 2  # Polars spreads each block over the cores; the second fills its pauses
+_THREADS = 3  # Polars spreads each block over the cores; the others fill its pauses
 
 
 def map_ahead(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
