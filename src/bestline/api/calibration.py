@@ -10,13 +10,14 @@ import numpy as np
 from bestline.api.fit import fit, fit_source
 from bestline.api.fitted import Fit
 from bestline.api.plain import plain
-from bestline.core.points import Scaled
 from bestline.core.sums import Array
 from bestline.data.batch import Batch
+from bestline.data.column import Column
 from bestline.data.sources import source_of
 from bestline.data.values import column_from, listed
 from bestline.errors import DataError
 from bestline.show.calibration import Results, Standard, Trial, Unknown, calibration_report
+from bestline.show.caption import Caption
 from bestline.show.document import Document, as_text
 
 MOST_ROWS = 100_000
@@ -88,7 +89,7 @@ def calibrate(
     line = fit_source(source._replace(batches=lambda: standards), through_origin, missing=missing)
     if line.per:
         raise DataError("a calibration needs amounts as x, not times")
-    rows = line._origin.rows().points
+    rows, caption = line._origin.rows().points, line._caption()
     amounts, readings = rows.x.floats(), rows.y.floats()
     found, errors = _back_calculated(line, amounts)
     results = Results(
@@ -98,28 +99,29 @@ def calibrate(
         line.lack_of_fit(),
         _trials(amounts, readings, through_origin),
         None if line.weighting else line.detection_limits(alpha),
-        tuple(_unknown(line, level, *sample) for sample in samples),
+        tuple(_unknown(line, caption, level, *sample) for sample in samples),
     )
     return Calibration(line, results)
 
 
 def _sample(batch: Batch, row: int, new_point: dict[str, Any]) -> tuple[str, Any, dict[str, Any]]:
-    def value(column: Any) -> float:
-        return float(Scaled(column.values[row : row + 1], column.unit).floats()[0])
+    def value(column: Column) -> float:
+        return float(column.scaled(slice(row, row + 1)).floats()[0])
 
     if batch.w is not None and batch.names.w is not None and not batch.w.missing()[row]:
         new_point = {"sigma" if batch.weighting == "sigma" else "weight": value(batch.w)}
     return batch.place(row), value(batch.y), new_point
 
 
-def _unknown(line: Fit, level: float, name: str, given: Any, new_point: dict[str, Any]) -> Unknown:
+def _unknown(
+    line: Fit, caption: Caption, level: float, name: str, given: Any, new_point: dict[str, Any]
+) -> Unknown:
     try:
         estimate = line.inverse(given, level, **new_point)
     except DataError as error:
         raise DataError(f"{name}: {error}") from None
-    column = column_from(listed(given), name)
-    readings = tuple(Scaled(column.values, column.unit).floats().tolist())
-    return Unknown(name, readings, *estimate, line._caption().is_outside(estimate.value))
+    readings = tuple(column_from(listed(given), name).scaled().floats().tolist())
+    return Unknown(name, readings, *estimate, caption.is_outside(estimate.value))
 
 
 def _back_calculated(line: Fit, amounts: Array) -> tuple[Array, Array]:

@@ -8,7 +8,7 @@ from bestline.api.many import add_p_values, columns_of, form_of, put_sums, worth
 from bestline.core.many.lines import FULL, UNSOLVED, Lines
 from bestline.core.sums import Array
 from bestline.data import frames
-from bestline.data.cleaning import COMPILED_FROM, points_in, seen_in
+from bestline.data.cleaning import MANY_COMPILED_FROM, points_in, seen_in
 from bestline.data.column import Column
 from bestline.data.series import Series, series_of
 
@@ -36,7 +36,7 @@ def fit_columns(
     series = series_of(x, ys, data, weights, sigma)
     lines = Lines(len(series.labels), FULL)
     lines.doubts[:] = UNSOLVED
-    if (matrix := series.matrix) is not None and matrix.size >= COMPILED_FROM:
+    if (matrix := series.matrix) is not None and matrix.size >= MANY_COMPILED_FROM:
         _solve_quickly(series, matrix, lines, through_origin, per, missing)
 
     left = np.union1d(np.flatnonzero(lines.doubts == UNSOLVED), worth_redoing(lines))

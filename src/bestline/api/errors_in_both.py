@@ -1,14 +1,14 @@
 """`york` and `deming`: lines for data with errors in x as well as y."""
 
 import math
-from abc import abstractmethod
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bestline.api.line import Line, exact
+from bestline.api.line import exact
 from bestline.api.origin import Origin, take_in
+from bestline.api.with_errors import WithErrors
 from bestline.core.rational import rounded
 from bestline.core.sums import Array, Sums
 from bestline.data.gathering import Rows
@@ -17,10 +17,9 @@ from bestline.errors import DataError
 from bestline.show import least_squares
 from bestline.show.caption import Caption
 from bestline.show.numbers import figure
-from bestline.show.report import Account, Uncertainty
+from bestline.show.report import Account
 from bestline.stats.deming import deming_line, jackknife
-from bestline.stats.distributions import chi_squared_tail, t_interval
-from bestline.stats.records import Interval
+from bestline.stats.distributions import chi_squared_tail
 from bestline.stats.straight import Straight
 from bestline.stats.york import york_solution
 
@@ -68,43 +67,7 @@ def _numbers_only(taken: tuple[Sums, Origin], method: str) -> tuple[Sums, Origin
     return taken
 
 
-class _WithErrors(Line):
-    """A line whose coefficients have standard errors."""
-
-    __slots__ = ()
-
-    @property
-    @abstractmethod
-    def slope_se(self) -> float: ...
-
-    @property
-    @abstractmethod
-    def _error_df(self) -> float: ...
-
-    @abstractmethod
-    def _height_se(self, x: Fraction) -> float: ...
-
-    @property
-    def intercept_se(self) -> float:
-        return self._height_se(Fraction(0))
-
-    def slope_interval(self, level: float = 0.95) -> Interval:
-        return t_interval(self.slope, self.slope_se, self._error_df, level)
-
-    def intercept_interval(self, level: float = 0.95) -> Interval:
-        return t_interval(self.intercept, self.intercept_se, self._error_df, level)
-
-    def _further_results(self, level: float) -> dict[str, Any]:
-        return {"intercept_interval": self.intercept_interval(level)}
-
-    def _uncertainties(self, caption: Caption, level: float) -> tuple[Uncertainty, Uncertainty]:
-        x = caption.anchor or Fraction(0)
-        se = self._height_se(x)
-        height = Uncertainty(se, t_interval(rounded(self._line.at(x)), se, self._error_df, level))
-        return Uncertainty(self.slope_se, self.slope_interval(level)), height
-
-
-class York(_WithErrors):
+class York(WithErrors):
     """The standard errors are not scaled by χ², and the intervals are normal."""
 
     __slots__ = ("_solution",)
@@ -166,7 +129,7 @@ def _refuse(bad: Array, rows: Rows, fault: str, mend: str) -> None:
         raise DataError(f"{fault} at {rows.place(position)}; {mend}")
 
 
-class Deming(_WithErrors):
+class Deming(WithErrors):
     """The standard errors are the jackknife's, with t intervals."""
 
     __slots__ = ("_jackknife", "_ratio", "_solution")

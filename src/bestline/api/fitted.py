@@ -22,10 +22,9 @@ from bestline.show.caption import Caption
 from bestline.show.checks import checks_of
 from bestline.show.document import Lines, as_html
 from bestline.show.notes import range_notes, undefined_notes
-from bestline.show.numbers import percent
-from bestline.show.report import Account, Prediction, Uncertainty
+from bestline.show.numbers import percent, printable
+from bestline.show.report import Account, Prediction
 from bestline.stats import calibration, checks
-from bestline.stats.distributions import t_interval
 from bestline.stats.model import Model, model_of
 from bestline.stats.records import Check, Estimate, Limits, Significance
 from bestline.stats.residuals import Inspector
@@ -103,7 +102,7 @@ class Fit(Statistics):
         count = len(column.values)
         if not count or column.kind != "number" or (column.missing() | column.infinite()).any():
             raise DataError("give the unknown as one finite reading, or a list of its replicates")
-        readings = Scaled(column.values, column.unit)
+        readings = column.scaled()
         x = calibration.x_at(self._model, sum(map(readings.at, range(count))) / Fraction(count))
         sd = self._new_point_sd(np.float64(math.nan if x is None else rounded(x)), weight, sigma)
         return self._estimate(x, np.asarray(sd).item() / math.sqrt(count), level)
@@ -130,7 +129,7 @@ class Fit(Statistics):
 
     def _estimate(self, x: Fraction | None, y_se: float, level: float) -> Estimate:
         value, se, low, high = calibration.estimate(self._model, x, y_se, level)
-        on_axis = self._origin.axis.value if self.per else _as_float
+        on_axis: Any = self._origin.axis.value if self.per else rounded
         return Estimate(on_axis(value), se, on_axis(low), on_axis(high))
 
     def _examine(self) -> _Examined:
@@ -151,7 +150,7 @@ class Fit(Statistics):
             return str(error)
 
     def _shown_notes(self) -> tuple[str, ...]:
-        undefined = undefined_notes(self._model, self._caption().y_name)
+        undefined = undefined_notes(self._model, printable(self.y_name))
         return (*super()._shown_notes(), *undefined)
 
     def _sizes(self) -> dict[str, tuple[float, bool]]:
@@ -172,7 +171,7 @@ class Fit(Statistics):
         return {name: (getattr(self, name), bool(value)) for name, value in nonzero.items()}
 
     def _further_results(self, level: float) -> dict[str, Any]:
-        results: dict[str, Any] = {"intercept_interval": self.intercept_interval(level)}
+        results = super()._further_results(level)
         if self._model.known_sigma:
             results |= {"chi_squared": self.chi_squared, "chi_squared_p": self.chi_squared_p}
         examined = self._examine_if_cheap()
@@ -188,20 +187,16 @@ class Fit(Statistics):
         return Prediction(query.x.at(0), mean, one)
 
     def _account(self, caption: Caption, level: float) -> Account:
-        model, height = self._model, None
-        if not model.through_origin:
-            x = caption.anchor or Fraction(0)
-            se = float(model.height_se(model.standardized(x)))
-            interval = t_interval(rounded(model.line.at(x)), se, model.errors.df, level)
-            height = Uncertainty(se, interval, model.test_height(x).p)
+        model, (slope, height) = self._model, self._uncertainties(caption, level)
+        height_p = model.test_height(caption.anchor or Fraction(0)).p
         method = least_squares.conventions(model, caption, self.weighting, self._origin.names.w)
         examined = self._examine_if_cheap()
         if isinstance(examined, str):
             method.append(f"The checks were not run: {examined}.")
         found = () if isinstance(examined, str) else examined.checks
         return Account(
-            Uncertainty(self.slope_se, self.slope_interval(level), self.slope_p),
-            height,
+            slope._replace(p=self.slope_p),
+            None if model.through_origin else height._replace(p=height_p),
             least_squares.quality(model, caption),
             method,
             [check.message for check in found if check.flagged],
@@ -227,7 +222,3 @@ class Fit(Statistics):
     def _appendix(self) -> str:
         quiet = as_html([Lines([check.message for check in self.checks() if not check.flagged])])
         return f"<h2>Checks with no flag</h2>{quiet}<h2>Steps</h2>{self.steps().html()}"
-
-
-def _as_float(value: Fraction | float) -> float:
-    return value if isinstance(value, float) else rounded(value)

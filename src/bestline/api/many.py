@@ -17,6 +17,7 @@ from bestline.core.sums import Array, Sums
 from bestline.data.batch import Names
 from bestline.data.gathering import Dropped
 from bestline.data.sources import Source
+from bestline.stats.distributions import two_sided_p
 from bestline.stats.model import Model, model_of
 
 # Close groups or columns are summed again exactly, unless that would take more than seconds.
@@ -48,11 +49,10 @@ def worth_redoing(lines: Lines) -> Array:
 
 def add_p_values(lines: Lines, form: Form) -> None:
     """Turn the t statistics that a kernel left as `slope_p` into p-values."""
-    from scipy import special
 
     def convert(run: slice) -> None:
         t, df = lines.statistics[-1, run], lines.counts[run] - (2.0 - form.through_origin)
-        t[:] = 2 * (special.ndtr(-np.abs(t)) if form.known_sigma else special.stdtr(df, -np.abs(t)))
+        t[:] = two_sided_p(t, math.inf if form.known_sigma else df)
 
     threads.over_slices(convert, lines.size, lines.size, _WORTH_A_THREAD)
 

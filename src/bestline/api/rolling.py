@@ -10,11 +10,11 @@ from bestline.axis import axis_for
 from bestline.core import threads
 from bestline.core.many.lines import BRIEF, UNSOLVED, Form, Lines
 from bestline.core.many.windows import exact_windows, solve_windows
-from bestline.core.points import Points, Scaled
+from bestline.core.points import Points
 from bestline.core.sums import Array
 from bestline.data import frames
 from bestline.data.batch import Batch
-from bestline.data.cleaning import COMPILED_FROM, cut, points_in, seen_in
+from bestline.data.cleaning import MANY_COMPILED_FROM, cut, points_in, seen_in
 from bestline.data.sources import Source, source_of
 from bestline.data.values import library_of
 from bestline.data.windows import Windows, length_of, whole, windows_of
@@ -61,7 +61,7 @@ def fit_windows(source: Source, window: Any, **options: Any) -> Fitted:
     """As `fit_rolling`, with x as the first column, for a table that leaves its input behind."""
     batch, lines = _lines(source, window, **options)
     x, used = batch.x, points_in(batch).size
-    values = axis_for(x.kind, "second" if x.kind != "number" else None).values(Scaled(*x[:2]))
+    values = axis_for(x.kind, "second" if x.kind != "number" else None).values(x.scaled())
     table = frames.table(columns_of(lines, [(source.names.x, values)]), "")
     table = table.with_columns(table.to_series().scatter(np.flatnonzero(x.missing()), None))
     return Fitted(table, used, seen_in(batch, used, "drop").dropped, x.kind)
@@ -84,7 +84,7 @@ def _lines(
         seen_in(batch, 0, missing)
     windows, lines = windows_of(batch, length), Lines(batch.size, BRIEF)
 
-    if batch.size < (_MOST_EXACT_ROWS if source.file else COMPILED_FROM):
+    if batch.size < (_MOST_EXACT_ROWS if source.file else MANY_COMPILED_FROM):
         lines.doubts[:] = UNSOLVED
     else:
         _solve_quickly(batch, windows, form, lines)

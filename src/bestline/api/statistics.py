@@ -6,22 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from bestline.api.line import Line, exact
+from bestline.api.line import exact
 from bestline.api.queries import Query
+from bestline.api.with_errors import WithErrors
 from bestline.axis import XValue
 from bestline.core import formulas
-from bestline.core.points import Scaled
 from bestline.core.rational import rounded, signed_root, square_root
 from bestline.data import frames
 from bestline.data.values import column_from, listed
 from bestline.errors import DataError
-from bestline.stats.distributions import chi_squared_tail, critical_t, t_interval
+from bestline.stats.distributions import chi_squared_tail, critical_t
 from bestline.stats.model import Model, model_of
 from bestline.stats.records import Interval, Significance
 from bestline.stats.straight import Straight, rulers_for
 
 
-class Statistics(Line):
+class Statistics(WithErrors):
     """Each is exact until it is rounded, once. What is undefined is NaN."""
 
     __slots__ = ("_model",)
@@ -125,8 +125,7 @@ class Statistics(Line):
 
     @property
     def intercept_se(self) -> float:
-        model = self._model
-        return math.nan if model.through_origin else float(model.height_se(model.standardized(0)))
+        return math.nan if self.through_origin else super().intercept_se
 
     @property
     def slope_intercept_covariance(self) -> float:
@@ -166,12 +165,6 @@ class Statistics(Line):
         }
         return frames.table(columns, self._origin.library)
 
-    def slope_interval(self, level: float = 0.95) -> Interval:
-        return t_interval(self.slope, self.slope_se, self._model.errors.df, level)
-
-    def intercept_interval(self, level: float = 0.95) -> Interval:
-        return t_interval(self.intercept, self.intercept_se, self._model.errors.df, level)
-
     def mean_interval(self, x: Any, level: float = 0.95) -> Interval:
         """Return the interval for the true line's height at x. Several x give two arrays."""
         return self._interval(self._query(x), level, 0.0)
@@ -186,6 +179,13 @@ class Statistics(Line):
         query = self._query(x)
         self._need_classical_errors("a prediction interval")
         return self._interval(query, level, self._new_point_sd(query.x.floats(), weight, sigma))
+
+    @property
+    def _error_df(self) -> float:
+        return self._model.errors.df
+
+    def _height_se(self, x: Fraction) -> float:
+        return float(self._model.height_se(self._model.standardized(x)))
 
     def _interval(self, query: Query, level: float, new_point_sd: Any) -> Interval:
         model = self._model
@@ -235,8 +235,7 @@ def _positive(given: Any, name: str, x: Any) -> Any:
             f"each point of this fit has its own {name}, so a new one needs one too; "
             f"give {name}= (--new-{name} in the command)"
         )
-    column = column_from(listed(given), name)
-    values = Scaled(column.values, column.unit).floats()
+    values = column_from(listed(given), name).scaled().floats()
     if values.size not in (1, np.size(x)) or not ((values > 0) & (values < np.inf)).all():
         raise DataError(f"give the new point's {name} as a number above 0, or one for each x")
     return values

@@ -25,6 +25,12 @@ def rounded(above: Exact, below: Exact = 1) -> float:
         return math.inf if (above > 0) == (below >= 0) else -math.inf
 
 
+def high_and_low(value: Exact) -> tuple[float, float]:
+    """Return the nearest double, and the double nearest to what that leaves."""
+    high = rounded(value)
+    return high, rounded(value - Fraction(high)) if math.isfinite(high) else 0.0
+
+
 def square_root(above: Exact, below: Exact = 1) -> float:
     """Return the double nearest √(above / below), even where the ratio is past a double's range."""
     above, below = above.numerator * below.denominator, below.numerator * above.denominator

@@ -1,8 +1,10 @@
 """Paired rows as they arrive, and the rules that decide which of them a fit uses."""
 
 import math
-from collections.abc import Callable
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from itertools import accumulate
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -90,8 +92,7 @@ class Batch(NamedTuple):
                 )
         kept = np.flatnonzero(~left_out) if left_out.any() else None
         rows = slice(None) if kept is None else kept
-        x, y = (Scaled(column.values[rows], column.unit) for column in (self.x, self.y))
-        return Points(x, y, self._weights(left_out, rows), kept)
+        return Points(self.x.scaled(rows), self.y.scaled(rows), self._weights(left_out, rows), kept)
 
     def _columns(self) -> list[tuple[str, Column]]:
         named = [(self.names.x, self.x), (self.names.y, self.y)]
@@ -111,7 +112,7 @@ class Batch(NamedTuple):
         values, name = self.w.values, self.names.w or self.names.x
         if self.weighting == "weights":
             self._refuse(values < 0, left_out, name, "is negative", "a weight must be 0 or more")
-            return Scaled(values[rows], self.w.unit)
+            return self.w.scaled(rows)
         if self.weighting == "sigma":
             mend = "a standard deviation must be more than 0"
             self._refuse(values <= 0, left_out, name, "is 0 or negative", mend)
@@ -126,6 +127,17 @@ class Batch(NamedTuple):
     def _refuse(self, bad: Array, left_out: Array, name: str, fault: str, mend: str) -> None:
         if bad.any() and (bad := bad & ~left_out).any():
             raise DataError(f"{name!r} {fault} at {self.place(int(bad.argmax()))}; {mend}")
+
+
+def places_across(batches: Sequence[Batch]) -> Callable[[int], str]:
+    """Return a `place` for the batches' rows laid end to end."""
+    starts = [0, *accumulate(batch.size for batch in batches)]
+
+    def place(row: int) -> str:
+        index = bisect_right(starts, row) - 1
+        return batches[index].place(row - starts[index])
+
+    return place
 
 
 def _inverse_weights(values: Array, unit: int | Fraction, power: int, name: str) -> Scaled:

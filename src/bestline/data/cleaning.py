@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from bestline.axis import Kind
-from bestline.core.points import Points, Scaled
+from bestline.core.points import Points
 from bestline.data.batch import Batch
 from bestline.data.column import Column
 from bestline.data.gathering import Dropped, is_large, same_kind
 from bestline.data.sources import Source
 
 # Below this many rows in memory, many lines are quick enough without loading Numba.
-COMPILED_FROM = 2_000
+MANY_COMPILED_FROM = 2_000
 
 
 class Seen(NamedTuple):
@@ -36,7 +36,7 @@ def all_seen(parts: Iterable[Seen], x_name: str) -> Seen:
 
 def may_compile(source: Source, rows: int) -> bool:
     """Say whether the source is worth loading Numba for, after this many of its rows."""
-    return rows >= COMPILED_FROM and is_large(source, rows)
+    return rows >= MANY_COMPILED_FROM and is_large(source, rows)
 
 
 def cut(batch: Batch, run: slice) -> Batch:
@@ -56,7 +56,7 @@ def unchecked_points(batch: Batch) -> Points:
     """As `Batch.points`, but a NaN or an infinity may be left in."""
     x, y = batch.x, batch.y
     if batch.weighting is None and x.mask is None and y.mask is None:
-        return Points(Scaled(x.values, x.unit), Scaled(y.values, y.unit), None)
+        return Points(x.scaled(), y.scaled(), None)
     return batch.points()
 
 

@@ -23,6 +23,9 @@ class Column(NamedTuple):
     kind: Kind = "number"
     mask: Array | None = None
 
+    def scaled(self, rows: Array | slice = slice(None)) -> Scaled:
+        return Scaled(self.values[rows], self.unit)
+
     def missing(self) -> Array:
         if self.values.dtype.kind == "f":
             return np.isnan(self.values)

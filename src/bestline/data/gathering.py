@@ -1,10 +1,9 @@
 """One pass over a source: its sums, what was dropped, and the way back to its rows."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from bestline.axis import Kind
 from bestline.core.points import COMPILED_FROM, Points, Scaled
 from bestline.core.sums import Sums
 from bestline.core.trust import is_trusted
-from bestline.data.batch import Batch, at_position
+from bestline.data.batch import Batch, at_position, places_across
 from bestline.data.column import joined
 from bestline.data.sources import Source
 from bestline.errors import DataError
@@ -140,19 +139,9 @@ def _rows_of(batches: Sequence[Batch]) -> Rows:
         )
     w = joined([part.w for part in parts if part.w]) if parts[0].w else None
     points = Points(joined([part.x for part in parts]), joined([part.y for part in parts]), w, kept)
+    used = [slice(None) if part.kept is None else part.kept for part in parts]
     extras = tuple(
-        joined([_extra(batch, part, k) for batch, part in zip(batches, parts, strict=True)])
-        for k in range(len(batches[0].extras))
+        joined([column.scaled(rows) for column, rows in zip(columns, used, strict=True)])
+        for columns in zip(*(batch.extras for batch in batches), strict=True)
     )
-
-    def place(position: int) -> str:
-        index = bisect_right(starts, position) - 1
-        return batches[index].place(position - starts[index])
-
-    return Rows(points, extras, place)
-
-
-def _extra(batch: Batch, points: Points, index: int) -> Scaled:
-    column = batch.extras[index]
-    rows: Any = slice(None) if points.kept is None else points.kept
-    return Scaled(column.values[rows], column.unit)
+    return Rows(points, extras, places_across(batches))

@@ -3,10 +3,8 @@
 import datetime as dt
 import math
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +12,7 @@ import numpy as np
 from bestline.axis import SECONDS
 from bestline.core.points import Scaled
 from bestline.core.sums import Array
-from bestline.data.batch import Batch
+from bestline.data.batch import Batch, places_across
 from bestline.data.column import Column, joined
 from bestline.data.gathering import same_kind
 from bestline.data.objects import column_of_objects
@@ -32,7 +30,7 @@ def length_of(window: Any) -> int | Fraction:
     length: int | Fraction = 0
     if isinstance(window, dt.timedelta | np.timedelta64):
         column = column_of_objects([window], "window")
-        length = Fraction(0) if column.missing()[0] else Scaled(*column[:2]).at(0)
+        length = Fraction(0) if column.missing()[0] else column.scaled().at(0)
     elif isinstance(window, int | np.integer) and not isinstance(window, bool):
         length = int(window)
     elif isinstance(window, str) and (match := _DURATION.fullmatch(window)):
@@ -101,17 +99,11 @@ def whole(source: Source) -> Batch:
         return batches[0]
     if not batches:
         return Batch(source.names, Column(np.empty(0)), Column(np.empty(0)))
-    starts = [0, *accumulate(batch.size for batch in batches)]
-
-    def place(row: int) -> str:
-        index = bisect_right(starts, row) - 1
-        return batches[index].place(row - starts[index])
-
     for batch in batches:
         batch.points()  # an infinity has to be refused before it can be joined
     x, y = (_joined([batch[k] for batch in batches], source.names.x) for k in (1, 2))
     w = _joined([batch.w for batch in batches if batch.w], "") if source.weighting else None
-    return Batch(source.names, x, y, source.weighting, w, place=place)
+    return Batch(source.names, x, y, source.weighting, w, place=places_across(batches))
 
 
 def _joined(columns: Sequence[Any], name: str) -> Column:

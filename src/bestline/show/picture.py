@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bestline.core.points import Points, Scaled
+from bestline.core.points import Points
 from bestline.core.rational import rounded
 from bestline.core.sums import Array, Sums
 from bestline.show.caption import Caption
@@ -49,7 +49,7 @@ def picture_of(caption: Caption, sums: Sums, points: Points, subtitle: str) -> P
     else:
         zero = gauge.x.zero
         step = caption.plotted(zero + gauge.x.step) - caption.plotted(zero)
-        x = Scaled(gauge.x.read(slice(None))[0]).floats() * step + caption.plotted(zero)
+        x = gauge.x.read(slice(None))[0] * step + caption.plotted(zero)
     return Picture(
         caption,
         subtitle,

@@ -2,6 +2,7 @@
 
 import math
 from numbers import Real
+from typing import Any
 
 from bestline.errors import DataError
 from bestline.stats.records import Interval, Significance
@@ -30,12 +31,16 @@ def t_interval(value: float, se: float, df: float, level: float) -> Interval:
     return Interval(value - half, value + half)
 
 
-def t_test(t: float, df: float) -> Significance:
-    """Two-sided."""
+def two_sided_p(t: Any, df: Any) -> Any:
+    """Take one t or an array of them. A single infinite df means the normal law."""
     from scipy import special
 
-    tail = special.ndtr(-abs(t)) if df == math.inf else special.stdtr(df, -abs(t))
-    return Significance(t, df, 2 * float(tail))
+    is_normal = isinstance(df, float) and df == math.inf
+    return 2 * (special.ndtr(-abs(t)) if is_normal else special.stdtr(df, -abs(t)))
+
+
+def t_test(t: float, df: float) -> Significance:
+    return Significance(t, df, float(two_sided_p(t, df)))
 
 
 def f_test(f: float, df_above: int, df_below: int) -> Significance:

@@ -10,7 +10,14 @@ import numpy as np
 from bestline.core import formulas, threads
 from bestline.core.error_free import residual, rise, two_sum
 from bestline.core.points import Scaled
-from bestline.core.rational import Exact, power_of_two_near_root, rounded, signed_root, square_root
+from bestline.core.rational import (
+    Exact,
+    high_and_low,
+    power_of_two_near_root,
+    rounded,
+    signed_root,
+    square_root,
+)
 from bestline.core.sums import Array, Sums
 from bestline.core.threads import Result
 
@@ -71,7 +78,8 @@ class Ruler(NamedTuple):
     def read(self, rows: slice) -> tuple[Array, Array]:
         values, zero = self.column.values[rows], self.stored_zero
         if values.dtype.hasobject:
-            pairs = [high_and_low((Fraction(v) - zero) / self.stored_step) for v in values]
+            middle = Fraction(zero)
+            pairs = [high_and_low((Fraction(v) - middle) / self.stored_step) for v in values]
             high, low = np.array(pairs).reshape(-1, 2).T
             return high, low
         scale, shift = self.for_floats
@@ -101,11 +109,6 @@ def rulers_for(sums: Sums, x: Scaled, y: Scaled, zero: Point | None = None) -> t
         _ruler_for(x, x_zero, Fraction(s.xx, m.w * m.w)),
         _ruler_for(y, y_zero, Fraction(s.yy, m.w * m.w)),
     )
-
-
-def high_and_low(value: Exact | float) -> tuple[float, float]:
-    high = rounded(Fraction(value))
-    return high, rounded(Fraction(value) - Fraction(high)) if np.isfinite(high) else 0.0
 
 
 class Gauge:

@@ -9,7 +9,7 @@ import numpy as np
 
 from bestline.core import threads
 from bestline.core.many.cells import padded
-from bestline.core.rational import Exact, square_root
+from bestline.core.rational import Exact, high_and_low, square_root
 from bestline.core.sums import Array
 
 Result = TypeVar("Result")
@@ -43,12 +43,8 @@ class Form(NamedTuple):
         """Return the form as the solving kernel reads it."""
         x_unit = Fraction(units.x * self.x_scale)
         flags = self.through_origin, self.known_sigma, self.least_points
-        factors = *_high_and_low(units.y / x_unit), *_high_and_low(units.y)
+        factors = *high_and_low(units.y / x_unit), *high_and_low(units.y)
         return np.array([*flags, *factors, x_unit, square_root(units.w)], float)
-
-
-def _high_and_low(value: Exact) -> tuple[float, float]:
-    return float(value), float(value - Fraction(float(value)))
 
 
 class Lines:
