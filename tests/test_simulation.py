@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 import bestline
-from bestline.api.presets import PRESETS
-from bestline.api.simulation import sample_slopes, simulate
+from bestline.teaching.presets import PRESETS
+from bestline.teaching.simulation import sample_slopes, simulate
 
 SETTINGS = {"slope": 2, "noise": 1, "n": 30, "seed": 7}
 

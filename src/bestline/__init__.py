@@ -19,19 +19,19 @@ if TYPE_CHECKING:
     from bestline.api.fitted import Fit as Fit
     from bestline.api.groups import fit_groups as fit_groups
     from bestline.api.line import Line as Line
-    from bestline.api.presets import PRESETS as PRESETS
     from bestline.api.rolling import fit_rolling as fit_rolling
-    from bestline.api.simulation import sample_slopes as sample_slopes
-    from bestline.api.simulation import simulate as simulate
     from bestline.api.summary import Summary as Summary
     from bestline.api.theil_sen import theil_sen as theil_sen
     from bestline.errors import DataError as DataError
     from bestline.reading import read as read
-    from bestline.stats.records import Check as Check
-    from bestline.stats.records import Estimate as Estimate
-    from bestline.stats.records import Interval as Interval
-    from bestline.stats.records import Limits as Limits
-    from bestline.stats.records import Significance as Significance
+    from bestline.records import Check as Check
+    from bestline.records import Estimate as Estimate
+    from bestline.records import Interval as Interval
+    from bestline.records import Limits as Limits
+    from bestline.records import Significance as Significance
+    from bestline.teaching.presets import PRESETS as PRESETS
+    from bestline.teaching.simulation import sample_slopes as sample_slopes
+    from bestline.teaching.simulation import simulate as simulate
 
 __version__ = "0.1.0"
 
@@ -48,11 +48,11 @@ _HOMES = {
     "api.line": ("Line",),
     "api.errors_in_both": ("deming", "york"),
     "api.theil_sen": ("theil_sen",),
-    "api.simulation": ("sample_slopes", "simulate"),
-    "api.presets": ("PRESETS",),
+    "teaching.simulation": ("sample_slopes", "simulate"),
+    "teaching.presets": ("PRESETS",),
     "errors": ("DataError",),
     "reading": ("read",),
-    "stats.records": ("Check", "Estimate", "Interval", "Limits", "Significance"),
+    "records": ("Check", "Estimate", "Interval", "Limits", "Significance"),
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = sorted(_HOME_OF)

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from bestline.core.points import Scaled
-from bestline.core.rational import Exact, rounded
-from bestline.core.sums import Array
 from bestline.errors import DataError
+from bestline.sums.points import Scaled
+from bestline.sums.rational import Exact, rounded
+from bestline.sums.sums import Array
 
 Kind: TypeAlias = Literal["number", "date", "duration"]
 XValue: TypeAlias = float | np.datetime64 | np.timedelta64

@@ -8,11 +8,11 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import bestline
-from bestline.core.compiled import compiled_sums
-from bestline.core.exact import exact_sums
-from bestline.core.sums import Weights
-from bestline.core.trust import is_trusted
-from bestline.stats.model import model_of
+from bestline.sums.compiled import compiled_sums
+from bestline.sums.exact import exact_sums
+from bestline.sums.model import model_of
+from bestline.sums.sums import Weights
+from bestline.sums.trust import is_trusted
 from tests.truth import close
 
 finite = st.floats(allow_nan=False, allow_infinity=False)
@@ -97,7 +97,7 @@ def test_ordinary_data_stays_on_the_fast_path():
     for shift in (0, 2000, 1e12):
         for order in (slice(None), x.argsort()):
             sums = compiled_sums(x[order] + shift, y[order], None, exact=False)
-            assert sums.doubts
+            assert sums.error_bounds
             assert is_trusted(sums, through_origin=False)
 
 

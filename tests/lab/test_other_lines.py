@@ -12,7 +12,7 @@ from scipy import stats
 
 import bestline
 from bestline import DataError
-from bestline.stats import theil_sen
+from bestline.lines import pair_slopes
 from tests.truth import X, Y, close
 
 # Pearson's (1901) points with York's (1966) weights.
@@ -124,7 +124,7 @@ def tied_inputs(seed):
 @pytest.mark.parametrize("samples", [8, 5_000])
 @pytest.mark.parametrize("seed", range(42))
 def test_theil_sen_equals_the_brute_force_median(seed, samples, monkeypatch):
-    monkeypatch.setattr(theil_sen, "_FEWEST_SAMPLES", samples)  # few: narrow down by sampling
+    monkeypatch.setattr(pair_slopes, "_FEWEST_SAMPLES", samples)  # few: narrow down by sampling
     x, y = tied_inputs(seed)
     points = [(Fraction(a), Fraction(b)) for a, b in zip(x.tolist(), y.tolist(), strict=True)]
     slope = statistics.median(

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 import bestline
-from bestline.data.cleaning import MANY_COMPILED_FROM
+from bestline.rows.cleaning import MANY_COMPILED_FROM
 from tests.truth import close, digits, exact_line
 
 FULL = (

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 from bestline import DataError, fit_groups, read
-from bestline.data import tallies
+from bestline.rows import tallies
 from tests.many.helpers import (
     CONVENTIONS,
     FULL,

@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 from scipy import stats
 
 import bestline
-from bestline.api.simulation import simulate
 from bestline.reading import read_content
+from bestline.teaching.simulation import simulate
 from tests.page.actions import calculate, choose, hold_next_request, press, release, value
 from tests.page.launch import paste, settled
 

@@ -114,7 +114,8 @@ def test_a_stopped_server_is_reported(browser):
 def test_after_warming_up_nothing_is_left_to_load():
     script = """
 import sys
-from bestline.web import calculator, question, server, simulator
+from bestline.page import calculator, question, simulator
+from bestline.serve import server
 server.warm_up()
 before = set(sys.modules)
 for tab in ("fit", "sweep", "residuals", "sampling"):

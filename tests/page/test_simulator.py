@@ -5,8 +5,8 @@ import pytest
 from playwright.sync_api import expect
 from scipy import stats
 
-from bestline.api.presets import PRESETS
-from bestline.api.simulation import simulate
+from bestline.teaching.presets import PRESETS
+from bestline.teaching.simulation import simulate
 from tests.page.actions import centres, choose, hold_next_request, press, release, slide, value
 from tests.page.launch import settled
 

@@ -10,15 +10,15 @@ import numpy as np
 from bestline.api.fit import fit, fit_source
 from bestline.api.fitted import Fit
 from bestline.api.plain import plain
-from bestline.core.sums import Array
-from bestline.data.batch import Batch
-from bestline.data.column import Column
-from bestline.data.sources import source_of
-from bestline.data.values import column_from, listed
+from bestline.column import Column
 from bestline.errors import DataError
+from bestline.rows.batch import Batch
+from bestline.rows.sources import source_of
+from bestline.rows.values import column_from, listed
 from bestline.show.calibration import Results, Standard, Trial, Unknown, calibration_report
-from bestline.show.caption import Caption
 from bestline.show.document import Document, as_text
+from bestline.show.equation import Equation
+from bestline.sums.sums import Array
 
 MOST_ROWS = 100_000
 
@@ -42,7 +42,7 @@ class Calibration:
         return as_text(self._document())
 
     def _repr_html_(self) -> str:
-        from bestline.show.page import notebook_view
+        from bestline.show.html import notebook_view
 
         return notebook_view(self._document())
 
@@ -89,7 +89,7 @@ def calibrate(
     line = fit_source(source._replace(batches=lambda: standards), through_origin, missing=missing)
     if line.per:
         raise DataError("a calibration needs amounts as x, not times")
-    rows, caption = line._origin.rows().points, line._caption()
+    rows, equation = line._origin.rows().points, line._caption()
     amounts, readings = rows.x.floats(), rows.y.floats()
     found, errors = _back_calculated(line, amounts)
     results = Results(
@@ -99,7 +99,7 @@ def calibrate(
         line.lack_of_fit(),
         _trials(amounts, readings, through_origin),
         None if line.weighting else line.detection_limits(alpha),
-        tuple(_unknown(line, caption, level, *sample) for sample in samples),
+        tuple(_unknown(line, equation, level, *sample) for sample in samples),
     )
     return Calibration(line, results)
 
@@ -114,14 +114,14 @@ def _sample(batch: Batch, row: int, new_point: dict[str, Any]) -> tuple[str, Any
 
 
 def _unknown(
-    line: Fit, caption: Caption, level: float, name: str, given: Any, new_point: dict[str, Any]
+    line: Fit, equation: Equation, level: float, name: str, given: Any, new_point: dict[str, Any]
 ) -> Unknown:
     try:
         estimate = line.inverse(given, level, **new_point)
     except DataError as error:
         raise DataError(f"{name}: {error}") from None
     readings = tuple(column_from(listed(given), name).scaled().floats().tolist())
-    return Unknown(name, readings, *estimate, caption.is_outside(estimate.value))
+    return Unknown(name, readings, *estimate, equation.is_outside(estimate.value))
 
 
 def _back_calculated(line: Fit, amounts: Array) -> tuple[Array, Array]:

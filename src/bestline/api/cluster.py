@@ -5,11 +5,11 @@ from typing import Any
 
 from bestline.api.origin import Held, Origin, on_axis
 from bestline.axis import NUMBERS, axis_for
-from bestline.core.sums import Sums
-from bestline.data.cleaning import Seen, all_seen
-from bestline.data.gathering import gather
-from bestline.data.partitions import partitions_of
-from bestline.data.sources import Source
+from bestline.rows.cleaning import Seen, all_seen
+from bestline.rows.gathering import gather
+from bestline.rows.partitions import partitions_of
+from bestline.rows.sources import Source
+from bestline.sums.sums import Sums
 
 _ON_THE_CLUSTER = Held(
     "only sums come back from Dask, and this needs the rows; call .compute() on the data first"

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from bestline.api.many import add_p_values, columns_of, form_of, put_sums, worth_redoing
-from bestline.core.many.lines import FULL, UNSOLVED, Lines
-from bestline.core.sums import Array
-from bestline.data import frames
-from bestline.data.cleaning import MANY_COMPILED_FROM, points_in, seen_in
-from bestline.data.column import Column
-from bestline.data.series import Series, series_of
+from bestline.column import Column
+from bestline.rows import frames
+from bestline.rows.cleaning import MANY_COMPILED_FROM, points_in, seen_in
+from bestline.rows.series import Series, series_of
+from bestline.sums.many.lines import FULL, UNSOLVED, Lines
+from bestline.sums.sums import Array
 
 
 def fit_columns(
@@ -49,7 +49,7 @@ def fit_columns(
 def _solve_quickly(
     series: Series, matrix: Array, lines: Lines, through_origin: bool, per: str | None, missing: str
 ) -> None:
-    from bestline.core.many.columns import solve_columns
+    from bestline.sums.many.columns import solve_columns
 
     (batch,) = series.source.batches()
     batch = batch._replace(y=Column(np.zeros(batch.size)), extras=())

@@ -2,8 +2,8 @@
 
 from bestline.api.fitted import Fit
 from bestline.errors import DataError
-from bestline.stats.comparing import one_slope_test
-from bestline.stats.records import Significance
+from bestline.lines.comparing import one_slope_test
+from bestline.records import Significance
 
 
 def compare_slopes(*fits: Fit) -> Significance:

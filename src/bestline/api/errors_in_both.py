@@ -9,19 +9,19 @@ import numpy as np
 from bestline.api.line import exact
 from bestline.api.origin import Origin, take_in
 from bestline.api.with_errors import WithErrors
-from bestline.core.rational import rounded
-from bestline.core.sums import Array, Sums
-from bestline.data.gathering import Rows
-from bestline.data.sources import source_of
+from bestline.distributions import chi_squared_tail
 from bestline.errors import DataError
+from bestline.lines.deming import deming_line, jackknife
+from bestline.lines.york import york_solution
+from bestline.rows.gathering import Rows
+from bestline.rows.sources import source_of
 from bestline.show import least_squares
-from bestline.show.caption import Caption
+from bestline.show.equation import Equation
 from bestline.show.numbers import figure
 from bestline.show.report import Account
-from bestline.stats.deming import deming_line, jackknife
-from bestline.stats.distributions import chi_squared_tail
-from bestline.stats.straight import Straight
-from bestline.stats.york import york_solution
+from bestline.sums.exact_line import ExactLine
+from bestline.sums.rational import rounded
+from bestline.sums.sums import Array, Sums
 
 if TYPE_CHECKING:
     from bestline.show.picture import Picture
@@ -84,7 +84,7 @@ class York(WithErrors):
         self._solution = york_solution(sums, rows.points, x_sigma, correlation)
 
     @property
-    def _line(self) -> Straight:
+    def _line(self) -> ExactLine:
         return self._solution.line
 
     @property
@@ -112,12 +112,12 @@ class York(WithErrors):
             self._solution.pivot_se, rounded(x - self._solution.pivot) * self.slope_se
         )
 
-    def _account(self, caption: Caption, level: float) -> Account:
+    def _account(self, equation: Equation, level: float) -> Account:
         method = (
             "York: known errors in x and y. Standard errors are unscaled; intervals are normal."
         )
-        quality = least_squares.chi_squared(0.0 if caption.is_exact else self.chi_squared, self.df)
-        return Account(*self._uncertainties(caption, level), quality, [method])
+        quality = least_squares.chi_squared(0.0 if equation.is_exact else self.chi_squared, self.df)
+        return Account(*self._uncertainties(equation, level), quality, [method])
 
     def _picture(self, level: float) -> "Picture":
         return super()._picture(level)._replace(x_sigma=self._origin.rows().extras[0].floats())
@@ -147,7 +147,7 @@ class Deming(WithErrors):
         self._jackknife = jackknife(line, sums, origin.rows().points, ratio)
 
     @property
-    def _line(self) -> Straight:
+    def _line(self) -> ExactLine:
         return self._solution
 
     @property
@@ -169,8 +169,8 @@ class Deming(WithErrors):
     def _height_se(self, x: Fraction) -> float:
         return self._jackknife.height_se(x)
 
-    def _account(self, caption: Caption, level: float) -> Account:
+    def _account(self, equation: Equation, level: float) -> Account:
         method = (
             f"Deming: errors in x and y, variance ratio {figure(self._ratio)}, jackknife errors."
         )
-        return Account(*self._uncertainties(caption, level), [], [method])
+        return Account(*self._uncertainties(equation, level), [], [method])

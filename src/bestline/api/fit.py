@@ -5,12 +5,12 @@ from typing import Any
 
 from bestline.api.fitted import Fit
 from bestline.api.origin import take_in
-from bestline.data.sources import Source, source_of
-from bestline.data.values import library_of
 from bestline.errors import DataError
-from bestline.stats import robust
-from bestline.stats.model import model_of
-from bestline.stats.residuals import Inspector
+from bestline.lines import robust
+from bestline.lines.diagnostics import Diagnostics
+from bestline.rows.sources import Source, source_of
+from bestline.rows.values import library_of
+from bestline.sums.model import model_of
 
 
 def fit(
@@ -71,8 +71,8 @@ def fit_source(
     sums, origin = take_in(source, per, missing, through_origin, keep=needs_rows)
     model = model_of(sums, bool(through_origin), known_sigma)
     if needs_rows:
-        inspector = Inspector(model, origin.rows().points)
-        errors = robust.errors_by(standard_errors, inspector, origin.axis.per is not None, lags)
+        diagnostics = Diagnostics(model, origin.rows().points)
+        errors = robust.errors_by(standard_errors, diagnostics, origin.axis.per is not None, lags)
         model = model._replace(robust=errors)
     return Fit(model, origin)
 

@@ -10,24 +10,25 @@ import numpy as np
 from bestline.api.origin import Origin
 from bestline.api.queries import Query
 from bestline.api.statistics import Statistics
-from bestline.core.points import Scaled
-from bestline.core.rational import rounded
-from bestline.core.sums import Sums
-from bestline.data import frames
-from bestline.data.gathering import SMALL_FILE_ROWS
-from bestline.data.values import column_from, listed
 from bestline.errors import DataError
+from bestline.lines import checks
+from bestline.lines import inverse as calibration
+from bestline.lines.diagnostics import Diagnostics
+from bestline.records import Check, Estimate, Limits, Significance
+from bestline.rows import frames
+from bestline.rows.gathering import SMALL_FILE_ROWS
+from bestline.rows.values import column_from, listed
 from bestline.show import least_squares
-from bestline.show.caption import Caption
 from bestline.show.checks import checks_of
-from bestline.show.document import Lines, as_html
+from bestline.show.document import Paragraph, as_html
+from bestline.show.equation import Equation
 from bestline.show.notes import range_notes, undefined_notes
 from bestline.show.numbers import percent, printable
 from bestline.show.report import Account, Prediction
-from bestline.stats import calibration, checks
-from bestline.stats.model import Model, model_of
-from bestline.stats.records import Check, Estimate, Limits, Significance
-from bestline.stats.residuals import Inspector
+from bestline.sums.model import Model, model_of
+from bestline.sums.points import Scaled
+from bestline.sums.rational import rounded
+from bestline.sums.sums import Sums
 
 if TYPE_CHECKING:
     from bestline.show.picture import Picture
@@ -68,7 +69,9 @@ class Fit(Statistics):
         """Return a table of the rows used, with their residuals and their influence."""
         points = self._origin.rows().points
         columns = {"row": points.positions(), "x": self._origin.axis.values(points.x)}
-        return frames.table(columns | Inspector(self._model, points).table(), self._origin.library)
+        return frames.table(
+            columns | Diagnostics(self._model, points).table(), self._origin.library
+        )
 
     def checks(self) -> list[Check]:
         """Look for curvature, unequal spread, autocorrelation and an influential point."""
@@ -81,7 +84,7 @@ class Fit(Statistics):
 
     def lack_of_fit(self) -> Significance:
         """Test the line against the scatter of replicates. It is NaN unless some x repeats."""
-        return checks.lack_of_fit(Inspector(self._model, self._origin.rows().points))
+        return checks.lack_of_fit(Diagnostics(self._model, self._origin.rows().points))
 
     def steps(self) -> "Steps":
         """Return the working with this data's numbers, for `print` or for a notebook."""
@@ -135,7 +138,7 @@ class Fit(Statistics):
     def _examine(self) -> _Examined:
         if self._examined is None:
             model, (points, _, place) = self._model, self._origin.rows()
-            findings = checks.examine(Inspector(model, points), self.per is not None)
+            findings = checks.examine(Diagnostics(model, points), self.per is not None)
             found = checks_of(findings, model, self._caption(), points, place)
             self._examined = _Examined(tuple(found), findings.durbin_watson)
         return self._examined
@@ -186,10 +189,10 @@ class Fit(Statistics):
             one = self._interval(query, level, self._new_point_sd(query.x.floats(), weight, sigma))
         return Prediction(query.x.at(0), mean, one)
 
-    def _account(self, caption: Caption, level: float) -> Account:
-        model, (slope, height) = self._model, self._uncertainties(caption, level)
-        height_p = model.test_height(caption.anchor or Fraction(0)).p
-        method = least_squares.conventions(model, caption, self.weighting, self._origin.names.w)
+    def _account(self, equation: Equation, level: float) -> Account:
+        model, (slope, height) = self._model, self._uncertainties(equation, level)
+        height_p = model.test_height(equation.anchor or Fraction(0)).p
+        method = least_squares.conventions(model, equation, self.weighting, self._origin.names.w)
         examined = self._examine_if_cheap()
         if isinstance(examined, str):
             method.append(f"The checks were not run: {examined}.")
@@ -197,7 +200,7 @@ class Fit(Statistics):
         return Account(
             slope._replace(p=self.slope_p),
             None if model.through_origin else height._replace(p=height_p),
-            least_squares.quality(model, caption),
+            least_squares.quality(model, equation),
             method,
             [check.message for check in found if check.flagged],
         )
@@ -206,19 +209,21 @@ class Fit(Statistics):
         from bestline.show.picture import Band, line_grid
 
         picture = super()._picture(level)
-        grid = Scaled(np.array(line_grid(picture.caption), object))
+        grid = Scaled(np.array(line_grid(picture.equation), object))
         query, bands = Query(grid, np.zeros(len(grid.values), bool), False), []
-        if self.slope_se > 0 and not (picture.caption.is_exact and not self._model.known_sigma):
+        if self.slope_se > 0 and not (picture.equation.is_exact and not self._model.known_sigma):
             bands.append(
                 Band(f"{percent(level)} confidence band", *self._interval(query, level, 0.0))
             )
             if self._knows_new_point():
                 ends = self._interval(query, level, self._new_point_sd(grid.floats(), None, None))
                 bands.append(Band(f"{percent(level)} prediction band", *ends))
-        r_squared = least_squares.r_squared_text(self._model, picture.caption)
+        r_squared = least_squares.r_squared_text(self._model, picture.equation)
         subtitle = ", ".join(filter(None, [r_squared, f"n = {self.n:,}"]))
         return picture._replace(subtitle=subtitle, bands=bands)
 
     def _appendix(self) -> str:
-        quiet = as_html([Lines([check.message for check in self.checks() if not check.flagged])])
+        quiet = as_html(
+            [Paragraph([check.message for check in self.checks() if not check.flagged])]
+        )
         return f"<h2>Checks with no flag</h2>{quiet}<h2>Steps</h2>{self.steps().html()}"

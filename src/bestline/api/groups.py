@@ -8,14 +8,14 @@ import numpy as np
 import polars as pl
 
 from bestline.api.many import Fitted, add_p_values, columns_of, form_of, put_sums, worth_redoing
-from bestline.core.many.groups import GroupSums
-from bestline.core.many.lines import UNSOLVED
-from bestline.data import frames
-from bestline.data.cleaning import Seen
-from bestline.data.keys import Keys, for_table, key_list, rows_of
-from bestline.data.partitions import is_partitioned, partitions_of
-from bestline.data.sources import Source, source_of
-from bestline.data.tallies import Tally, merged, tally
+from bestline.rows import frames
+from bestline.rows.cleaning import Seen
+from bestline.rows.keys import Keys, for_table, key_list, rows_of
+from bestline.rows.partitions import is_partitioned, partitions_of
+from bestline.rows.sources import Source, source_of
+from bestline.rows.tallies import Tally, merged, tally
+from bestline.sums.many.groups import GroupSums
+from bestline.sums.many.lines import UNSOLVED
 
 
 def fit_groups(
@@ -65,7 +65,7 @@ def _fitted(
     no_keys = tuple(pl.Series(dtype=pl.String) for _ in source.key_names)
     keys, sums, seen, _ = read(None) or Tally(no_keys, GroupSums(0), Seen(), "")
     form = form_of(source, seen.kind, per, through_origin)
-    lines, is_exact = sums.lines(form), sums.cells is None
+    lines, is_exact = sums.lines(form), sums.accumulators is None
     if not is_exact:
         add_p_values(lines, form)
     left = np.flatnonzero(lines.doubts == UNSOLVED)

@@ -13,18 +13,18 @@ from bestline.api.origin import Held, Origin
 from bestline.api.plain import plain
 from bestline.api.queries import Query, query_of
 from bestline.axis import XValue
-from bestline.core.points import COMPILED_FROM
-from bestline.core.rational import rounded
-from bestline.core.sums import Sums
-from bestline.data.gathering import SMALL_FILE_ROWS, Rows
-from bestline.data.values import listed
 from bestline.errors import DataError
-from bestline.show.caption import Caption
+from bestline.records import Interval
+from bestline.rows.gathering import SMALL_FILE_ROWS, Rows
+from bestline.rows.values import listed
 from bestline.show.document import Document, as_text
+from bestline.show.equation import Equation
 from bestline.show.notes import dropped_note
 from bestline.show.report import Account, Prediction, line_report
-from bestline.stats.records import Interval
-from bestline.stats.straight import Gauge, Straight
+from bestline.sums.exact_line import Evaluator, ExactLine
+from bestline.sums.points import COMPILED_FROM
+from bestline.sums.rational import rounded
+from bestline.sums.sums import Sums
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,17 +44,17 @@ class Line(ABC):
     method: ClassVar[str]
     _STATISTICS: ClassVar[tuple[str, ...]] = ()  # the further attributes in `to_dict`
 
-    _WILD: ClassVar[float] = 1e6  # a y this many times a small one does not set the scale of dust
+    _WILD: ClassVar[float] = 1e6  # a y this many times a small one does not set the scale of noise
 
     @property
     @abstractmethod
-    def _line(self) -> Straight: ...
+    def _line(self) -> ExactLine: ...
 
     @abstractmethod
     def slope_interval(self, level: float = 0.95) -> Interval: ...
 
     @abstractmethod
-    def _account(self, caption: Caption, level: float) -> Account: ...
+    def _account(self, equation: Equation, level: float) -> Account: ...
 
     @property
     def slope(self) -> float:
@@ -101,7 +101,7 @@ class Line(ABC):
     @property
     def equation(self) -> str:
         """The line in the columns' own names, with enough digits to reuse."""
-        return self._caption().equation()
+        return self._caption().text()
 
     @property
     def reading(self) -> str:
@@ -140,14 +140,14 @@ class Line(ABC):
         results |= {"level": level, "slope_interval": self.slope_interval(level)}
         results |= self._further_results(level)
         if predictions := self._predictions(predict, level, new_point):
-            caption = self._caption()
+            equation = self._caption()
             results["predictions"] = [
                 {
                     "x": self._origin.axis.value(x),
                     "y": rounded(self._line.at(x)),
                     "mean_interval": mean,
                     "prediction_interval": one,
-                    "outside_range": caption.is_outside(x),
+                    "outside_range": equation.is_outside(x),
                 }
                 for x, mean, one in predictions
             ]
@@ -174,7 +174,7 @@ class Line(ABC):
 
     def to_html(self, level: float = 0.95, predict: Iterable[Any] = (), **new_point: float) -> str:
         """Return one self-contained page with the report, the plot and any checks and steps."""
-        from bestline.show.page import page
+        from bestline.show.html import page
 
         document = self._document(level, predict, new_point)
         return page(self._caption(), document, self.to_image("svg", level), self._appendix())
@@ -186,7 +186,7 @@ class Line(ABC):
         return f"<{type(self).__name__}: {self.equation}, n = {self.n}>"
 
     def _repr_html_(self) -> str:
-        from bestline.show.page import notebook_view
+        from bestline.show.html import notebook_view
 
         return notebook_view(self._document(0.95, (), {}))
 
@@ -200,15 +200,17 @@ class Line(ABC):
                 held = Held(Rows(rows.points, rows.extras))
         return None, state | {"_origin": self._origin._replace(stored_rows=held)}
 
-    def _caption(self) -> Caption:
+    def _caption(self) -> Equation:
         parts = self._line, self._sums, self._origin.axis, self.x_name, self.y_name
-        caption = Caption(*parts)
-        if caption.hides_dust and self.n <= SMALL_FILE_ROWS:
-            with contextlib.suppress(DataError):  # beside a 9.9e37, real values would pass for dust
+        equation = Equation(*parts)
+        if equation.hides_noise and self.n <= SMALL_FILE_ROWS:
+            with contextlib.suppress(
+                DataError
+            ):  # beside a 9.9e37, real values would pass for noise
                 sizes = np.abs(self._origin.rows().points.y.floats())
                 typical = float(np.quantile(sizes[sizes > 0], 0.25)) if sizes.any() else 0.0
-                return Caption(*parts, y_ceiling=typical * self._WILD)
-        return caption
+                return Equation(*parts, y_ceiling=typical * self._WILD)
+        return equation
 
     def _query(self, x: Any) -> Query:
         return query_of(x, self._origin.axis, self.x_name)
@@ -216,7 +218,7 @@ class Line(ABC):
     def _heights(self, query: Query) -> Any:
         if query.is_one:
             return math.nan if query.missing[0] else rounded(self._line.at(query.x.at(0)))
-        heights = Gauge(self._line, self._sums, query.x).heights()
+        heights = Evaluator(self._line, self._sums, query.x).heights()
         heights[query.missing] = np.nan
         return heights
 
@@ -244,9 +246,9 @@ class Line(ABC):
         return ""
 
     def _document(self, level: float, xs: Iterable[Any], new_point: dict[str, float]) -> Document:
-        caption, predictions = self._caption(), self._predictions(xs, level, new_point)
+        equation, predictions = self._caption(), self._predictions(xs, level, new_point)
         return line_report(
-            caption, self._account(caption, level), level, predictions, self._shown_notes()
+            equation, self._account(equation, level), level, predictions, self._shown_notes()
         )
 
     def _picture(self, level: float) -> "Picture":

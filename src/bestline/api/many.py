@@ -10,15 +10,15 @@ import numpy as np
 from bestline.api.fitted import Fit
 from bestline.api.origin import Held, Origin
 from bestline.axis import NUMBERS, Kind, axis_for
-from bestline.core import formulas, threads
-from bestline.core.many.cells import ERROR_PER_ROW
-from bestline.core.many.lines import CLOSE, MARGIN, Form, Lines
-from bestline.core.sums import Array, Sums
-from bestline.data.batch import Names
-from bestline.data.gathering import Dropped
-from bestline.data.sources import Source
-from bestline.stats.distributions import two_sided_p
-from bestline.stats.model import Model, model_of
+from bestline.distributions import two_sided_p
+from bestline.rows.batch import Names
+from bestline.rows.gathering import Dropped
+from bestline.rows.sources import Source
+from bestline.sums import engine, formulas
+from bestline.sums.accumulators import ERROR_PER_ROW
+from bestline.sums.many.lines import CLOSE, MARGIN, Form, Lines
+from bestline.sums.model import Model, model_of
+from bestline.sums.sums import Array, Sums
 
 # Close groups or columns are summed again exactly, unless that would take more than seconds.
 _MOST_REDONE, _MOST_REDONE_ROWS = 50_000, 5_000_000
@@ -54,7 +54,7 @@ def add_p_values(lines: Lines, form: Form) -> None:
         t, df = lines.statistics[-1, run], lines.counts[run] - (2.0 - form.through_origin)
         t[:] = two_sided_p(t, math.inf if form.known_sigma else df)
 
-    threads.over_slices(convert, lines.size, lines.size, _WORTH_A_THREAD)
+    engine.over_slices(convert, lines.size, lines.size, _WORTH_A_THREAD)
 
 
 def put_sums(

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bestline.axis import NUMBERS, Axis, axis_for
-from bestline.core.points import Scaled
-from bestline.core.sums import Sums
-from bestline.data.batch import Names, Weighting
-from bestline.data.gathering import Dropped, Rows, gather
-from bestline.data.sources import Source
 from bestline.errors import DataError
+from bestline.rows.batch import Names, Weighting
+from bestline.rows.gathering import Dropped, Rows, gather
+from bestline.rows.sources import Source
+from bestline.sums.points import Scaled
+from bestline.sums.sums import Sums
 
 
 class Origin(NamedTuple):

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from bestline.records import Interval
 from bestline.show.numbers import iso
-from bestline.stats.records import Interval
 
 
 def plain(value: Any) -> Any:

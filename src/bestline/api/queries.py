@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 from bestline.axis import Axis
-from bestline.core.points import Scaled
-from bestline.core.sums import Array
-from bestline.data.values import column_from, is_scalar, listed
 from bestline.errors import DataError
+from bestline.rows.values import column_from, is_scalar, listed
+from bestline.sums.points import Scaled
+from bestline.sums.sums import Array
 
 _EXAMPLES = {
     "number": "a number, such as 1500.5",

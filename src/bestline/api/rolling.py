@@ -7,18 +7,18 @@ import numpy as np
 
 from bestline.api.many import Fitted, columns_of, form_of, put_sums
 from bestline.axis import axis_for
-from bestline.core import threads
-from bestline.core.many.lines import BRIEF, UNSOLVED, Form, Lines
-from bestline.core.many.windows import exact_windows, solve_windows
-from bestline.core.points import Points
-from bestline.core.sums import Array
-from bestline.data import frames
-from bestline.data.batch import Batch
-from bestline.data.cleaning import MANY_COMPILED_FROM, cut, points_in, seen_in
-from bestline.data.sources import Source, source_of
-from bestline.data.values import library_of
-from bestline.data.windows import Windows, length_of, whole, windows_of
 from bestline.errors import DataError
+from bestline.rows import frames
+from bestline.rows.batch import Batch
+from bestline.rows.cleaning import MANY_COMPILED_FROM, cut, points_in, seen_in
+from bestline.rows.sources import Source, source_of
+from bestline.rows.values import library_of
+from bestline.rows.windows import Windows, length_of, whole, windows_of
+from bestline.sums import engine
+from bestline.sums.many.lines import BRIEF, UNSOLVED, Form, Lines
+from bestline.sums.many.windows import exact_windows, solve_windows
+from bestline.sums.points import Points
+from bestline.sums.sums import Array
 
 _RUN_ROWS = 1 << 16
 _WORTH_A_THREAD = 20_000
@@ -141,7 +141,7 @@ def _solve_exactly(batch: Batch, windows: Windows, form: Form, lines: Lines) -> 
     most = _MOST_EXACT_ROWS if 2 * len(rows) > batch.size else _MOST_SPIKED_ROWS
     if len(rows) > most or _covered(*windows.bounds(rows)) > 2 * most:
         rows = np.flatnonzero(lines.doubts == UNSOLVED)
-    for run in threads.slices(len(rows), _run_rows(windows, batch.size)):
+    for run in engine.slices(len(rows), _run_rows(windows, batch.size)):
         put_sums(lines, rows[run], exact_windows(*_points_of(batch, windows, rows[run])), form)
 
 

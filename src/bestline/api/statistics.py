@@ -10,15 +10,15 @@ from bestline.api.line import exact
 from bestline.api.queries import Query
 from bestline.api.with_errors import WithErrors
 from bestline.axis import XValue
-from bestline.core import formulas
-from bestline.core.rational import rounded, signed_root, square_root
-from bestline.data import frames
-from bestline.data.values import column_from, listed
+from bestline.distributions import chi_squared_tail, critical_t
 from bestline.errors import DataError
-from bestline.stats.distributions import chi_squared_tail, critical_t
-from bestline.stats.model import Model, model_of
-from bestline.stats.records import Interval, Significance
-from bestline.stats.straight import Straight, rulers_for
+from bestline.records import Interval, Significance
+from bestline.rows import frames
+from bestline.rows.values import column_from, listed
+from bestline.sums import formulas
+from bestline.sums.exact_line import ExactLine, standardizers_for
+from bestline.sums.model import Model, model_of
+from bestline.sums.rational import rounded, signed_root, square_root
 
 
 class Statistics(WithErrors):
@@ -28,7 +28,7 @@ class Statistics(WithErrors):
     _model: Model
 
     @property
-    def _line(self) -> Straight:
+    def _line(self) -> ExactLine:
         return self._model.line
 
     @property
@@ -192,9 +192,11 @@ class Statistics(WithErrors):
         if query.is_one and not query.missing[0]:
             z: Any = model.standardized(query.x.at(0))
         else:
-            ruler, _ = rulers_for(self._sums, query.x, query.x)
-            stretch, shift = ruler.standardizing(model.line.x, model.sxx / model.total_weight)
-            z = ruler.read(slice(None))[0] * stretch + shift
+            standardizer, _ = standardizers_for(self._sums, query.x, query.x)
+            stretch, shift = standardizer.standardizing(
+                model.line.x, model.sxx / model.total_weight
+            )
+            z = standardizer.read(slice(None))[0] * stretch + shift
         with np.errstate(over="ignore", invalid="ignore"):
             half = critical_t(level, model.errors.df) * np.hypot(model.height_se(z), new_point_sd)
             ends = self._heights(query) + np.multiply.outer((-1, 1), half)

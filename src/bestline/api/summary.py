@@ -5,12 +5,12 @@ from typing import Any
 from bestline.api.fitted import Fit
 from bestline.api.origin import Held, Origin, on_axis
 from bestline.axis import NUMBERS, axis_for
-from bestline.data.batch import Names
-from bestline.data.gathering import Dropped, gather, same_kind
-from bestline.data.saved import Totals, from_json, to_json
-from bestline.data.sources import source_of
 from bestline.errors import DataError
-from bestline.stats.model import model_of
+from bestline.rows.batch import Names
+from bestline.rows.gathering import Dropped, gather, same_kind
+from bestline.rows.saved import Totals, from_json, to_json
+from bestline.rows.sources import source_of
+from bestline.sums.model import model_of
 
 _NO_ROWS = Held("a Summary keeps sums and no rows, and this needs the rows; use bestline.fit")
 

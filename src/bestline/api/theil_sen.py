@@ -4,14 +4,14 @@ from typing import Any
 
 from bestline.api.line import Line
 from bestline.api.origin import Origin, take_in
-from bestline.core.sums import Sums
-from bestline.data.sources import source_of
-from bestline.show.caption import Caption
+from bestline.lines.pair_slopes import PairSlopes
+from bestline.records import Interval
+from bestline.rows.sources import source_of
+from bestline.show.equation import Equation
 from bestline.show.numbers import counted
 from bestline.show.report import Account, Uncertainty
-from bestline.stats.records import Interval
-from bestline.stats.straight import Straight
-from bestline.stats.theil_sen import PairSlopes
+from bestline.sums.exact_line import ExactLine
+from bestline.sums.sums import Sums
 
 
 def theil_sen(
@@ -36,7 +36,7 @@ class TheilSen(Line):
         self._median = self._slopes.median_line()
 
     @property
-    def _line(self) -> Straight:
+    def _line(self) -> ExactLine:
         return self._median
 
     def _shown_notes(self) -> tuple[str, ...]:
@@ -48,7 +48,7 @@ class TheilSen(Line):
         """Return Sen's interval, which assumes nothing of the errors' shape."""
         return self._slopes.interval(level)
 
-    def _account(self, caption: Caption, level: float) -> Account:
+    def _account(self, equation: Equation, level: float) -> Account:
         pairs = counted(self._slopes.count, "pair")
         method = f"Theil-Sen: the median slope of {pairs}, with Sen's interval."
         return Account(Uncertainty(None, self.slope_interval(level)), Uncertainty(), [], [method])

@@ -5,11 +5,11 @@ from fractions import Fraction
 from typing import Any
 
 from bestline.api.line import Line
-from bestline.core.rational import rounded
-from bestline.show.caption import Caption
+from bestline.distributions import t_interval
+from bestline.records import Interval
+from bestline.show.equation import Equation
 from bestline.show.report import Uncertainty
-from bestline.stats.distributions import t_interval
-from bestline.stats.records import Interval
+from bestline.sums.rational import rounded
 
 
 class WithErrors(Line):
@@ -41,8 +41,8 @@ class WithErrors(Line):
     def _further_results(self, level: float) -> dict[str, Any]:
         return {"intercept_interval": self.intercept_interval(level)}
 
-    def _uncertainties(self, caption: Caption, level: float) -> tuple[Uncertainty, Uncertainty]:
-        x = caption.anchor or Fraction(0)
+    def _uncertainties(self, equation: Equation, level: float) -> tuple[Uncertainty, Uncertainty]:
+        x = equation.anchor or Fraction(0)
         se = self._height_se(x)
         height = Uncertainty(se, t_interval(rounded(self._line.at(x)), se, self._error_df, level))
         return Uncertainty(self.slope_se, self.slope_interval(level)), height

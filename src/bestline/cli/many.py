@@ -40,7 +40,7 @@ def run(
     **reading: Any,
 ) -> None:
     from bestline.cli.tables import deliver
-    from bestline.data.sources import source_of
+    from bestline.rows.sources import source_of
 
     options.new_point_of(weights, sigma, None, None)
     outputs.protect(files, output)

@@ -35,7 +35,7 @@ def command(window: str, min_points: int | None, **flags: Any) -> None:
       bestline rolling sales.csv -x date -y sales --window 30d -o trend.csv
     """
     from bestline.api.rolling import fit_windows, least_points
-    from bestline.data.windows import length_of
+    from bestline.rows.windows import length_of
 
     given = int(window) if window.isdecimal() and len(window) < 20 else window
     try:

@@ -38,7 +38,7 @@ def command(port: int, no_browser: bool) -> None:
     click.echo(address)
     click.echo("Open that address in a browser. Press Ctrl-C to stop.", err=True)
 
-    from bestline.web import server
+    from bestline.serve import server
 
     server.warm_up()
     if not no_browser:  # a text browser would block until it is closed

@@ -10,7 +10,7 @@ import polars.selectors as cs
 
 from bestline.cli.outputs import kind_of, replacing
 from bestline.errors import DataError
-from bestline.show.document import Grid, grid_lines
+from bestline.show.document import TextTable, table_lines
 from bestline.show.numbers import figure, printable
 
 _SHEET_ROWS = 1_048_575
@@ -91,7 +91,7 @@ def _for_a_person(table: pl.DataFrame) -> str:
     shown = pl.concat([table.head(half), table.tail(half)]) if is_long else table
     labels = table.columns.index("n") if "n" in table.columns else 0  # keys, or x
     rows = [[_cell(v, k < labels) for k, v in enumerate(row)] for row in shown.iter_rows()]
-    lines = grid_lines(Grid([printable(name) for name in table.columns], rows))
+    lines = table_lines(TextTable([printable(name) for name in table.columns], rows))
     if is_long:
         hidden = table.height - _SCREEN_ROWS
         lines.insert(half + 1, f"  ... {hidden:,} more rows; use -o or a pipe for all of them")

@@ -26,7 +26,7 @@ class _ToStandardError(logging.Handler):
 @contextmanager
 def opened(files: Sequence[str], reading: dict[str, Any]) -> Iterator["Table"]:
     """Yield the files as one table, with a progress bar on a terminal if reading takes long."""
-    from bestline.data.gathering import ONLY_FIT
+    from bestline.rows.gathering import ONLY_FIT
 
     try:
         table = bestline.read(files, **reading)

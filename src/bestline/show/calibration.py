@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
-from bestline.show.caption import Caption
-from bestline.show.document import Document, Grid, Lines
+from bestline.records import Limits, Significance
+from bestline.show.document import Document, Paragraph, TextTable
+from bestline.show.equation import Equation
 from bestline.show.numbers import figure, measured, p_value, percent, printable, span
-from bestline.stats.records import Limits, Significance
 
 
 class Standard(NamedTuple):
@@ -48,12 +48,12 @@ class Results(NamedTuple):
     unknowns: tuple[Unknown, ...]
 
 
-def calibration_report(results: Results, caption: Caption) -> Document:
+def calibration_report(results: Results, equation: Equation) -> Document:
     return [
-        *_standards(results, caption),
+        *_standards(results, equation),
         *_weightings(results),
-        *_limits(results, caption),
-        *_unknowns(results, caption),
+        *_limits(results, equation),
+        *_unknowns(results, equation),
     ]
 
 
@@ -61,19 +61,19 @@ def _error(value: float, sign: str = "") -> str:
     return f"{value:{sign}z.1f}" if abs(value) < 1e6 else figure(value)
 
 
-def _amount(value: float, caption: Caption, uncertainty: float = 0.0) -> str:
-    if abs(value) < (caption.x_max - caption.x_min) / 10**12:
+def _amount(value: float, equation: Equation, uncertainty: float = 0.0) -> str:
+    if abs(value) < (equation.x_max - equation.x_min) / 10**12:
         return "0"
     return measured(value, uncertainty if 0 < uncertainty < math.inf else abs(value), 4)
 
 
-def _standards(results: Results, caption: Caption) -> Document:
+def _standards(results: Results, equation: Equation) -> Document:
     rows = [
-        [figure(x, 8), figure(y, 8), _amount(found, caption), _error(error, "+")]
+        [figure(x, 8), figure(y, 8), _amount(found, equation), _error(error, "+")]
         for x, y, found, error in results.standards
     ]
     test, lines = results.lack_of_fit, []
-    if isinstance(test.df, tuple) and not math.isnan(test.p) and not caption.is_exact:
+    if isinstance(test.df, tuple) and not math.isnan(test.p) and not equation.is_exact:
         verdict = "The line misses by no more than the replicates' scatter explains."
         if test.p < results.alpha:
             verdict = "The line misses by more than the replicates' scatter; try a narrower range."
@@ -81,8 +81,8 @@ def _standards(results: Results, caption: Caption) -> Document:
             f"Lack of fit: F = {figure(test.statistic)} on {test.df[0]} and {test.df[1]} degrees "
             f"of freedom, p-value {p_value(test.p)}. {verdict}"
         )
-    header = [caption.x_name, caption.y_name, "back-calculated", "% error"]
-    return [Lines(["Standards"], "heading"), Grid(header, rows), Lines(lines)]
+    header = [equation.x_name, equation.y_name, "back-calculated", "% error"]
+    return [Paragraph(["Standards"], "heading"), TextTable(header, rows), Paragraph(lines)]
 
 
 def _weightings(results: Results) -> Document:
@@ -92,37 +92,39 @@ def _weightings(results: Results) -> Document:
     title = "Back-calculated % error by weighting" + ("" if all_used else " (standards above 0)")
     rows = [[trial.weights, *map(_error, trial[4:])] for trial in results.weightings]
     return [
-        Lines([title], "heading"),
-        Grid(["weights", "mean", "largest", "at the lowest standard"], rows),
-        Lines(["Choose by these errors, not by R², which barely notices the low standards."]),
+        Paragraph([title], "heading"),
+        TextTable(["weights", "mean", "largest", "at the lowest standard"], rows),
+        Paragraph(["Choose by these errors, not by R², which barely notices the low standards."]),
     ]
 
 
-def _limits(results: Results, caption: Caption) -> Document:
-    title = Lines([f"Limits for one reading, in {caption.x_name}"], "heading")
+def _limits(results: Results, equation: Equation) -> Document:
+    title = Paragraph([f"Limits for one reading, in {equation.x_name}"], "heading")
     if results.detection_limits is None:
         reason = "they assume one scatter at every amount, and a weighted fit says that it changes"
-        return [title, Lines([f"No detection limits: {reason}."])]
+        return [title, Paragraph([f"No detection limits: {reason}."])]
     limits = [
-        "0" if caption.is_exact and v >= 0 else figure(v, 3) for v in results.detection_limits
+        "0" if equation.is_exact and v >= 0 else figure(v, 3) for v in results.detection_limits
     ]
     rows = [
         ["ICH (3.3 and 10 s/slope)", "", *limits[:2]],
         [f"DIN 32645 (α = {figure(results.alpha)})", *limits[2:]],
     ]
-    return [title, Grid(["method", "decision", "detection", "quantitation"], rows)]
+    return [title, TextTable(["method", "decision", "detection", "quantitation"], rows)]
 
 
-def _unknowns(results: Results, caption: Caption) -> Document:
+def _unknowns(results: Results, equation: Equation) -> Document:
     rows = [
         [
             printable(unknown.name),
             " ".join(figure(reading, 8) for reading in unknown.readings),
-            _amount(unknown.value, caption, 0.0 if caption.is_exact else unknown.se),
-            "exact fit" if unknown.se < caption.x_max / 10**12 else span(unknown.low, unknown.high),
+            _amount(unknown.value, equation, 0.0 if equation.is_exact else unknown.se),
+            "exact fit"
+            if unknown.se < equation.x_max / 10**12
+            else span(unknown.low, unknown.high),
             "outside the standards' range" if unknown.outside_range else "",
         ]
         for unknown in results.unknowns
     ]
-    header = ["sample", caption.y_name, caption.x_name, f"{percent(results.level)} interval", ""]
-    return [Lines(["Unknowns"], "heading"), Grid(header, rows)] if rows else []
+    header = ["sample", equation.y_name, equation.x_name, f"{percent(results.level)} interval", ""]
+    return [Paragraph(["Unknowns"], "heading"), TextTable(header, rows)] if rows else []

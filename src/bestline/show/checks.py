@@ -3,26 +3,34 @@
 import math
 from collections.abc import Callable
 
-from bestline.core.points import Points
-from bestline.core.rational import rounded, square_root
-from bestline.show.caption import Caption
+from bestline.distributions import t_interval
+from bestline.lines.checks import Findings, InfluentialPoint, Pattern
+from bestline.records import Check
+from bestline.show.equation import Equation
 from bestline.show.least_squares import row_order
 from bestline.show.numbers import figure, measured, p_value, printable, span
-from bestline.stats.checks import Findings, Stray, Trend
-from bestline.stats.distributions import t_interval
-from bestline.stats.model import Model
-from bestline.stats.records import Check
+from bestline.sums.model import Model
+from bestline.sums.points import Points
+from bestline.sums.rational import rounded, square_root
 
 
 def checks_of(
-    findings: Findings, model: Model, caption: Caption, points: Points, place: Callable[[int], str]
+    findings: Findings,
+    model: Model,
+    equation: Equation,
+    points: Points,
+    place: Callable[[int], str],
 ) -> list[Check]:
-    if caption.is_exact:  # patterns in dust mean nothing
-        lone = findings.stray if findings.stray and findings.stray.without is None else None
-        findings = findings._replace(
-            curvature=Trend(), spread=Trend(), autocorrelation=Trend(), stray=lone
+    if equation.is_exact:  # patterns in noise mean nothing
+        lone = (
+            findings.influential
+            if findings.influential and findings.influential.without is None
+            else None
         )
-    x, curve, spread = caption.x_name, findings.curvature, findings.spread
+        findings = findings._replace(
+            curvature=Pattern(), spread=Pattern(), autocorrelation=Pattern(), influential=lone
+        )
+    x, curve, spread = equation.x_name, findings.curvature, findings.spread
     bend = (
         f"The points curve {'upwards' if curve.rising else 'downwards'} ({_p(curve)}), so a line "
         f"misleads. Look at the residuals; try a log, or a narrower range of {x}."
@@ -50,33 +58,33 @@ def checks_of(
             "autocorrelation",
             findings.autocorrelation,
             "autocorrelation",
-            _runs(findings, model, caption),
+            _runs(findings, model, equation),
         ),
         Check(
             "influential_point",
-            findings.stray is not None,
-            _stray(findings.stray, caption, points, place)
-            if findings.stray
+            findings.influential is not None,
+            _influential(findings.influential, equation, points, place)
+            if findings.influential
             else "No single point pulls the line far.",
         ),
     ]
 
 
-def _check(name: str, trend: Trend, subject: str, flag: str) -> Check:
-    if trend.flagged:
+def _check(name: str, pattern: Pattern, subject: str, flag: str) -> Check:
+    if pattern.flagged:
         return Check(name, True, flag)
-    if math.isnan(trend.p):
+    if math.isnan(pattern.p):
         return Check(
             name, False, f"There are too few points, or too little scatter, to test for {subject}."
         )
-    return Check(name, False, f"No sign of {subject} ({_p(trend)}).")
+    return Check(name, False, f"No sign of {subject} ({_p(pattern)}).")
 
 
-def _p(trend: Trend) -> str:
-    return f"p-value {p_value(trend.p)}"
+def _p(pattern: Pattern) -> str:
+    return f"p-value {p_value(pattern.p)}"
 
 
-def _runs(findings: Findings, model: Model, caption: Caption) -> str:
+def _runs(findings: Findings, model: Model, equation: Equation) -> str:
     if not findings.autocorrelation.flagged:
         return ""
     ar1 = findings.with_ar1
@@ -90,24 +98,31 @@ def _runs(findings: Findings, model: Model, caption: Caption) -> str:
         remedy = "They are too strongly linked for an ar1 interval: gather a longer series."
     return (
         f"Neighbouring residuals are alike (autocorrelation: Durbin-Watson "
-        f"{figure(findings.durbin_watson, 2)}, {row_order(caption)}), so classical intervals are "
+        f"{figure(findings.durbin_watson, 2)}, {row_order(equation)}), so classical intervals are "
         f"too narrow. {remedy}"
     )
 
 
-def _stray(stray: Stray, caption: Caption, points: Points, place: Callable[[int], str]) -> str:
-    x, y = caption.x_text(points.x.at(stray.row)), caption.y_text(points.y.at(stray.row))
-    where = printable(place(int(points.positions()[stray.row])))
-    point = f"The point at {where} ({caption.x_name} {x}, {caption.y_name} {y}) is influential"
-    if stray.without is None:
+def _influential(
+    influential: InfluentialPoint, equation: Equation, points: Points, place: Callable[[int], str]
+) -> str:
+    x, y = (
+        equation.x_text(points.x.at(influential.row)),
+        equation.y_text(points.y.at(influential.row)),
+    )
+    where = printable(place(int(points.positions()[influential.row])))
+    point = f"The point at {where} ({equation.x_name} {x}, {equation.y_name} {y}) is influential"
+    if influential.without is None:
         return (
             f"{point}: it alone sets the slope, which is undefined without it. "
-            f"Gather points at other values of {caption.x_name}."
+            f"Gather points at other values of {equation.x_name}."
         )
-    without = Caption(stray.without.line, stray.without.sums, caption.axis, "", "").slope
-    change = rounded(abs(without - caption.slope))
-    new, old = measured(without, change), measured(caption.slope, change)
+    without = Equation(
+        influential.without.line, influential.without.sums, equation.axis, "", ""
+    ).slope
+    change = rounded(abs(without - equation.slope))
+    new, old = measured(without, change), measured(equation.slope, change)
     cause, step = "the others show no clear slope", "Gather points between it and the rest"
-    if stray.is_outlier:
+    if influential.is_outlier:
         cause, step = "it lies far from the rest", "Check it, or compare a Theil-Sen line"
     return f"{point}: {cause}, and without it the slope is {new}, not {old}. {step}."

@@ -5,21 +5,21 @@ from html import escape
 from typing import Literal, NamedTuple, TypeAlias
 
 
-class Lines(NamedTuple):
+class Paragraph(NamedTuple):
     """A few sentences that belong together, one a line."""
 
     lines: Sequence[str]
     style: Literal["equation", "heading", "plain", "flag", "note"] = "plain"
 
 
-class Grid(NamedTuple):
+class TextTable(NamedTuple):
     """A table whose first column names its rows."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
 
 
-Document: TypeAlias = list[Lines | Grid]
+Document: TypeAlias = list[Paragraph | TextTable]
 
 _MARKS = {"flag": "! ", "note": "Note: "}
 
@@ -27,15 +27,15 @@ _MARKS = {"flag": "! ", "note": "Note: "}
 def as_text(document: Document) -> str:
     text = ""
     for block in document:
-        if isinstance(block, Grid):
-            text += "\n".join(grid_lines(block)) + "\n\n"
+        if isinstance(block, TextTable):
+            text += "\n".join(table_lines(block)) + "\n\n"
         elif block.lines:
             text += "\n".join(_MARKS.get(block.style, "") + line for line in block.lines)
             text += "\n" if block.style == "heading" else "\n\n"
     return text.rstrip()
 
 
-def grid_lines(grid: Grid) -> list[str]:
+def table_lines(grid: TextTable) -> list[str]:
     table = [grid.header, *grid.rows]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     lines = []
@@ -48,8 +48,8 @@ def grid_lines(grid: Grid) -> list[str]:
 def as_html(document: Document) -> str:
     parts = []
     for block in document:
-        if isinstance(block, Grid):
-            parts.append(grid_html(block))
+        if isinstance(block, TextTable):
+            parts.append(table_html(block))
         else:
             tag = "h3" if block.style == "heading" else "p"
             parts += [
@@ -58,7 +58,7 @@ def as_html(document: Document) -> str:
     return "\n".join(parts)
 
 
-def grid_html(grid: Grid) -> str:
+def table_html(grid: TextTable) -> str:
     head = "".join(
         f'<th scope="col">{escape(name)}</th>' if name else "<td></td>" for name in grid.header
     )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from bestline.show.numbers import counted, printable
-from bestline.stats.model import Model
+from bestline.sums.model import Model
 
 
 def dropped_note(count: int, places: Sequence[str]) -> list[str]:

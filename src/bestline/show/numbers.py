@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from bestline.axis import XValue
-from bestline.core.rational import Exact
+from bestline.sums.rational import Exact
 
 
 def figure(value: Exact | float, digits: int = 4) -> str:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bestline.core.points import Points
-from bestline.core.rational import rounded
-from bestline.core.sums import Array, Sums
-from bestline.show.caption import Caption
-from bestline.stats.straight import Gauge
+from bestline.show.equation import Equation
+from bestline.sums.exact_line import Evaluator
+from bestline.sums.points import Points
+from bestline.sums.rational import rounded
+from bestline.sums.sums import Array, Sums
 
 _LINE_STEPS = 100
 
@@ -22,9 +22,9 @@ class Band(NamedTuple):
 
 
 class Picture(NamedTuple):
-    """Every x is where `Caption.plotted` puts it."""
+    """Every x is where `Equation.plotted` puts it."""
 
-    caption: Caption
+    equation: Equation
     subtitle: str
     x: Array
     y: Array
@@ -36,26 +36,26 @@ class Picture(NamedTuple):
     y_sigma: Array | None = None
 
 
-def line_grid(caption: Caption) -> list[Fraction]:
+def line_grid(equation: Equation) -> list[Fraction]:
     """Return evenly spaced x across the data, or from 0 where the data has one x."""
-    start = caption.x_min if caption.x_min < caption.x_max else Fraction(0)
-    return [start + (caption.x_max - start) * k / _LINE_STEPS for k in range(_LINE_STEPS + 1)]
+    start = equation.x_min if equation.x_min < equation.x_max else Fraction(0)
+    return [start + (equation.x_max - start) * k / _LINE_STEPS for k in range(_LINE_STEPS + 1)]
 
 
-def picture_of(caption: Caption, sums: Sums, points: Points, subtitle: str) -> Picture:
-    gauge, grid = Gauge(caption.line, sums, points.x, points.y), line_grid(caption)
-    if caption.anchor is None:
+def picture_of(equation: Equation, sums: Sums, points: Points, subtitle: str) -> Picture:
+    evaluator, grid = Evaluator(equation.line, sums, points.x, points.y), line_grid(equation)
+    if equation.anchor is None:
         x = points.x.floats()
     else:
-        zero = gauge.x.zero
-        step = caption.plotted(zero + gauge.x.step) - caption.plotted(zero)
-        x = gauge.x.read(slice(None))[0] * step + caption.plotted(zero)
+        zero = evaluator.x.zero
+        step = equation.plotted(zero + evaluator.x.step) - equation.plotted(zero)
+        x = evaluator.x.read(slice(None))[0] * step + equation.plotted(zero)
     return Picture(
-        caption,
+        equation,
         subtitle,
         x,
         points.y.floats(),
-        np.zeros(points.size) if caption.is_exact else gauge.residuals(),
-        np.array([caption.plotted(x) for x in grid]),
-        np.array([rounded(caption.line.at(x)) for x in grid]),
+        np.zeros(points.size) if equation.is_exact else evaluator.residuals(),
+        np.array([equation.plotted(x) for x in grid]),
+        np.array([rounded(equation.line.at(x)) for x in grid]),
     )

@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
 
-from bestline.core.sums import Array
-from bestline.show.caption import Caption
+from bestline.show.equation import Equation
 from bestline.show.picture import Picture
+from bestline.sums.sums import Array
 
 # Okabe and Ito's colours, which people with colour blindness can tell apart.
 _POINTS, _LINE, _RULES = "#0072b2", "#d55e00", "#666666"
@@ -30,18 +30,18 @@ def draw_figure(picture: Picture, figure: Figure) -> Axes:
     draw_line(picture, upper)
     upper.set_xlabel("")
     _draw_points(
-        lower, picture.x + _shift(picture.caption), picture.residuals, None, picture.y_sigma
+        lower, picture.x + _shift(picture.equation), picture.residuals, None, picture.y_sigma
     )
     lower.axhline(0, color=_LINE, linewidth=1.2)
-    _label(lower, picture.caption, "residual")
+    _label(lower, picture.equation, "residual")
     figure.align_ylabels()
     return upper  # type: ignore[no-any-return]
 
 
 def draw_line(picture: Picture, ax: Axes) -> Axes:
-    x = picture.line_x + _shift(picture.caption)
+    x = picture.line_x + _shift(picture.equation)
     _draw_points(
-        ax, picture.x + _shift(picture.caption), picture.y, picture.x_sigma, picture.y_sigma
+        ax, picture.x + _shift(picture.equation), picture.y, picture.x_sigma, picture.y_sigma
     )
     ax.plot(x, picture.line_y, color=_LINE, linewidth=1.8, zorder=3, label="fitted line")
     for band, filled in zip(picture.bands, (True, False), strict=False):
@@ -50,17 +50,17 @@ def draw_line(picture: Picture, ax: Axes) -> Axes:
         else:
             ax.plot(x, band.low, "--", color=_RULES, linewidth=1, label=band.label)
             ax.plot(x, band.high, "--", color=_RULES, linewidth=1)
-    title = f"{picture.caption.equation()}\n{picture.subtitle}"
+    title = f"{picture.equation.text()}\n{picture.subtitle}"
     ax.set_title(title, fontsize=11 if len(title) < 100 else 9, **_PLAIN_TEXT)
-    corner: Any = "upper left" if picture.caption.slope >= 0 else "upper right"
+    corner: Any = "upper left" if picture.equation.slope >= 0 else "upper right"
     ax.legend(loc=corner, fontsize=9, framealpha=0.85, edgecolor="none")
-    _label(ax, picture.caption, picture.caption.y_name)
+    _label(ax, picture.equation, picture.equation.y_name)
     return ax
 
 
-def _shift(caption: Caption) -> float:
+def _shift(equation: Equation) -> float:
     """Matplotlib's dates count from an epoch that its users can move."""
-    return float(dates.date2num(np.datetime64(0, "D"))) if caption.axis.kind == "date" else 0.0
+    return float(dates.date2num(np.datetime64(0, "D"))) if equation.axis.kind == "date" else 0.0
 
 
 def _draw_points(
@@ -102,10 +102,10 @@ def _draw_density(ax: Axes, x: Array, y: Array) -> None:
     ax.autoscale()
 
 
-def _label(ax: Axes, caption: Caption, y_label: str) -> None:
-    ax.set_xlabel(caption.x_label(), **_PLAIN_TEXT)
+def _label(ax: Axes, equation: Equation, y_label: str) -> None:
+    ax.set_xlabel(equation.x_label(), **_PLAIN_TEXT)
     ax.set_ylabel(y_label, **_PLAIN_TEXT)
-    if caption.axis.kind == "date":
+    if equation.axis.kind == "date":
         locator: Any = dates.AutoDateLocator(maxticks=9)
         ax.xaxis.set_major_locator(locator)
         ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))

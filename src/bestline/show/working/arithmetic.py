@@ -12,8 +12,8 @@ from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
 
-from bestline.core.rational import Exact
 from bestline.show.numbers import digits_for, figure
+from bestline.sums.rational import Exact
 
 _OPERATIONS = {
     "+": operator.add,
@@ -25,18 +25,18 @@ _OPERATIONS = {
 
 
 @dataclass(eq=False)
-class Place:
+class DecimalPlace:
     """The last decimal place that is printed. The cells of a column share one."""
 
     unit: Fraction
 
 
-def place_for(size: Exact, digits: int = 6) -> Place:
+def place_for(size: Exact, digits: int = 6) -> DecimalPlace:
     """Return the place that gives a number of this size so many digits, and its whole part."""
     size = abs(Fraction(size)) or Fraction(1)
     exponent = math.floor(math.log10(size.numerator) - math.log10(size.denominator)) + 1 - digits
     keeps_whole_part = size < (10**15 if size.denominator == 1 else 10**9)
-    return Place(Fraction(10) ** (min(exponent, 0) if keeps_whole_part else exponent))
+    return DecimalPlace(Fraction(10) ** (min(exponent, 0) if keeps_whole_part else exponent))
 
 
 class Term:
@@ -60,7 +60,7 @@ class Term:
 class Value(Term):
     symbol: str
     exact: Fraction
-    place: Place
+    place: DecimalPlace
 
     @property
     def printed(self) -> Fraction:
@@ -95,7 +95,7 @@ def values_in(term: Term) -> Iterator[Value]:
         yield term
 
 
-def evaluated(term: Term, rounded_at: Sequence[Place] = ()) -> Fraction:
+def evaluated(term: Term, rounded_at: Sequence[DecimalPlace] = ()) -> Fraction:
     """Work a formula out, taking the values of these places as printed and the rest as exact."""
     if isinstance(term, Operation):
         parts = [evaluated(part, rounded_at) for part in term.terms]
@@ -120,15 +120,15 @@ def _refine(line: Working) -> bool:
     return changed
 
 
-def _too_coarse(line: Working) -> list[Place]:
+def _too_coarse(line: Working) -> list[DecimalPlace]:
     """Return the place whose rounding does most to spoil the line, or none if it is sound."""
     result, formula = line
     places = list(dict.fromkeys(operand.place for operand in values_in(formula)))
     exact, unit = evaluated(formula), result.place.unit
     try:
         redone = evaluated(formula, places)
-        dust = abs(exact - result.exact)  # the result may have been set to a clean 0
-        if abs(redone - result.printed) <= unit / 2 + dust:
+        noise = abs(exact - result.exact)  # the result may have been set to a clean 0
+        if abs(redone - result.printed) <= unit / 2 + noise:
             return []
         harm = {place: abs(evaluated(formula, [place]) - exact) for place in places}
     except ZeroDivisionError:

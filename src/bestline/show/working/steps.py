@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
-from bestline.core.points import Points
-from bestline.core.rational import root
-from bestline.show.caption import Caption
+from bestline.show.equation import Equation
 from bestline.show.numbers import digits_for, figure
 from bestline.show.working.arithmetic import Term, Value, Working, place_for, settle, value
-from bestline.show.working.tables import Column, Rows, Table
+from bestline.show.working.tables import ShownRows, WorkedColumn, WorkedTable
 from bestline.show.working.writing import Step, Steps
-from bestline.stats.model import Model
+from bestline.sums.model import Model
+from bestline.sums.points import Points
+from bestline.sums.rational import root
 
 __all__ = ["Steps", "steps_of"]
 
-_Draft: TypeAlias = tuple[str, Sequence[str | Working | Table]]
+_Draft: TypeAlias = tuple[str, Sequence[str | Working | WorkedTable]]
 
 _FAR = 10_000  # standard deviations from zero, past which the shortcut from means needs a shift
 _WEIGHTS = {
@@ -27,9 +27,11 @@ _WEIGHTS = {
 }
 
 
-def steps_of(model: Model, caption: Caption, points: Points | None, weighting: str | None) -> Steps:
+def steps_of(
+    model: Model, equation: Equation, points: Points | None, weighting: str | None
+) -> Steps:
     """Return the steps. Without `points`, they start from the totals."""
-    sheet = _Sheet(model, caption, points, weighting)
+    sheet = _Sheet(model, equation, points, weighting)
     if model.through_origin:
         drafts = [sheet.products(), sheet.gradient()]
     else:
@@ -39,54 +41,57 @@ def steps_of(model: Model, caption: Caption, points: Points | None, weighting: s
     lines = [part for _, parts in drafts for part in parts if isinstance(part, Working)]
     settle(sheet.rows.lines + lines)
     return Steps(
-        Step(title, [part.grid() if isinstance(part, Table) else part for part in parts if part])
+        Step(
+            title,
+            [part.grid() if isinstance(part, WorkedTable) else part for part in parts if part],
+        )
         for title, parts in drafts
     )
 
 
 class _Sheet:
-    """The quantities that the steps share, with dust set to 0, and a method for each step."""
+    """The quantities that the steps share, with noise set to 0, and a method for each step."""
 
     def __init__(
-        self, model: Model, caption: Caption, points: Points | None, weighting: str | None
+        self, model: Model, equation: Equation, points: Points | None, weighting: str | None
     ) -> None:
-        self.model, self.caption, self.weighting = model, caption, weighting
+        self.model, self.equation, self.weighting = model, equation, weighting
         self.centred = not model.through_origin
-        self.start = (caption.anchor if self.centred else None) or Fraction(0)
+        self.start = (equation.anchor if self.centred else None) or Fraction(0)
         self.w = w = "w" if weighting else ""
         self.count = value("Σw" if w else "n", model.total_weight)
         self.x_sd, self.y_sd = (root(s / model.total_weight) for s in (model.sxx, model.syy))
         self.x_mean = self._mean("x̄", model.line.x - self.start, self.x_sd)
         self.y_mean = self._mean("ȳ", model.line.y, self.y_sd)
-        self.is_flat = model.syy == 0 or (caption.is_flat and self.centred)
+        self.is_flat = model.syy == 0 or (equation.is_flat and self.centred)
         names = ("Sxx", "Sxy", "Syy") if self.centred else (f"Σ{w}x²", f"Σ{w}xy", f"Σ{w}y²")
-        sums = (model.sxx, model.sxy if caption.slope else 0, 0 if self.is_flat else model.syy)
+        sums = (model.sxx, model.sxy if equation.slope else 0, 0 if self.is_flat else model.syy)
         self.sxx, self.sxy, self.syy = map(value, names, sums)
-        self.m = value("m", caption.slope)
-        height = caption.height(self.start)
-        self.c = value("c", height, digits_for(height, caption.tolerance, 6))
+        self.m = value("m", equation.slope)
+        height = equation.height(self.start)
+        self.c = value("c", height, digits_for(height, equation.tolerance, 6))
         if not height:
             self.c.place = place_for(self.y_sd, 4)
 
-        self.rows = Rows(points.size if points else 0)
-        self.data: list[Column] = []  # x, y, and w if there are weights
+        self.rows = ShownRows(points.size if points else 0)
+        self.data: list[WorkedColumn] = []  # x, y, and w if there are weights
         if points:
             self.data.append(self.rows.given("x", lambda row: points.x.at(row) - self.start))
-            self.data.append(self.rows.given("y", points.y.at, caption.is_flat))
+            self.data.append(self.rows.given("y", points.y.at, equation.is_flat))
             self.data += [self.rows.given("w", points.w.at)] if points.w else []
 
     def _meaning(self) -> str:
-        caption, x = self.caption, self.caption.x_term()
-        if caption.anchor is not None and not self.centred:
-            is_date = caption.axis.kind == "date"
-            x = f"{caption.axis.per}s since 1970-01-01" if is_date else caption.x_name
-        elif x != caption.x_name:
+        equation, x = self.equation, self.equation.x_term()
+        if equation.anchor is not None and not self.centred:
+            is_date = equation.axis.kind == "date"
+            x = f"{equation.axis.per}s since 1970-01-01" if is_date else equation.x_name
+        elif x != equation.x_name:
             x = x[1:-1]
-        named = [f"{a} is {b}" for a, b in (("x", x), ("y", caption.y_name)) if a != b]
+        named = [f"{a} is {b}" for a, b in (("x", x), ("y", equation.y_name)) if a != b]
         weights = _WEIGHTS.get(self.weighting or "", "")
         return f"Here {' and '.join(named)}. {weights}".strip() if named else weights
 
-    def _summed(self, heading: str, total: Value, *factors: Column) -> Column:
+    def _summed(self, heading: str, total: Value, *factors: WorkedColumn) -> WorkedColumn:
         """Return the column of the factors' product, times w if there are weights."""
 
         def product(first: Term, *others: Term) -> Term:
@@ -109,11 +114,11 @@ class _Sheet:
     def means(self) -> _Draft:
         x_total, x_line = self._total("x", self.x_mean)
         y_total, y_line = self._total("y", self.y_mean)
-        table: str | Table = ""
+        table: str | WorkedTable = ""
         if self.data and self.w:
             x, y, w = self.data
             sums = self._summed("x", x_total, x), self._summed("y", y_total, y)
-            table = Table(self.rows, [x, y, self.rows.totalled(w, self.count), *sums])
+            table = WorkedTable(self.rows, [x, y, self.rows.totalled(w, self.count), *sums])
         text = "The best line passes through the mean point (x̄, ȳ)."
         return "Find the means", [self._meaning(), text, table, x_line, y_line]
 
@@ -135,18 +140,18 @@ class _Sheet:
             return title, [intro, text, *lines]
         columns, (x, y) = list(self.data), self.data[:2]
         if self.centred:
-            x_dust = Fraction(self.model.sums.x_epsilon) * abs(self.x_mean.exact)
-            x_dust = min(x_dust, self.x_sd / 10**6)
-            x = self.rows.worked("x − x̄", lambda x: x - self.x_mean, x, dust=x_dust)
-            y = self.rows.worked("y − ȳ", lambda y: y - self.y_mean, y, dust=self.caption.dust)
+            x_noise = Fraction(self.model.sums.x_epsilon) * abs(self.x_mean.exact)
+            x_noise = min(x_noise, self.x_sd / 10**6)
+            x = self.rows.worked("x − x̄", lambda x: x - self.x_mean, x, noise=x_noise)
+            y = self.rows.worked("y − ȳ", lambda y: y - self.y_mean, y, noise=self.equation.noise)
             columns += [x, y]
         for heading, total, pair in zip(headings, totals, ((x, x), (x, y), (y, y)), strict=True):
             columns.append(self._summed(heading, total, *pair))
-        return title, [intro, text, Table(self.rows, columns), *lines]
+        return title, [intro, text, WorkedTable(self.rows, columns), *lines]
 
     def gradient(self) -> _Draft:
         text = "This is the slope that makes the sum of the squared residuals least."
-        line = "" if self.centred else f"The intercept c is 0, so {self.caption.equation()}."
+        line = "" if self.centred else f"The intercept c is 0, so {self.equation.text()}."
         return "Find the gradient", [text, Working(self.m, self.sxy / self.sxx), line]
 
     def gradient_from_means(self) -> _Draft:
@@ -174,15 +179,15 @@ class _Sheet:
         return "Find the y-intercept", [
             "Go back along the line from the mean point to where x is 0.",
             Working(self.c, self.y_mean - self.m * self.x_mean),
-            f"So the line y = mx + c is {self.caption.equation()}.",
+            f"So the line y = mx + c is {self.equation.text()}.",
         ]
 
     def residuals(self) -> _Draft:
-        rss = value("RSS", 0 if self.caption.is_exact else self.model.rss, 4)
+        rss = value("RSS", 0 if self.equation.is_exact else self.model.rss, 4)
         title = "Add up the squared residuals"
         text = "A residual, e = y − ŷ, is how far a point lies above the line's height ŷ."
         remark = "With known sigmas, this sum is χ²." if self.weighting == "sigma" else ""
-        if self.caption.is_exact:
+        if self.equation.is_exact:
             remark = "Every point is on the line."
         if not self.data:
             rss.place = rss.place if rss.exact else place_for(self.syy.exact, 4)
@@ -193,11 +198,11 @@ class _Sheet:
             return self.m * x + self.c if self.centred else self.m * x
 
         x, y = self.data[:2]
-        fitted = self.rows.worked("ŷ", height, x, dust=self.caption.dust)
-        dust = math.inf if self.caption.is_exact else self.caption.dust
-        e = self.rows.worked("e", Term.__sub__, y, fitted, dust=dust, digits=3)
+        fitted = self.rows.worked("ŷ", height, x, noise=self.equation.noise)
+        noise = math.inf if self.equation.is_exact else self.equation.noise
+        e = self.rows.worked("e", Term.__sub__, y, fitted, noise=noise, digits=3)
         fitted.cells[0].place.unit = min(fitted.cells[0].place.unit, e.cells[0].place.unit)
-        table = Table(self.rows, [*self.data, fitted, e, self._summed("e²", rss, e, e)])
+        table = WorkedTable(self.rows, [*self.data, fitted, e, self._summed("e²", rss, e, e)])
         total = Working(rss, Value(f"Σ{self.w}e²", rss.exact, rss.place))
         return title, [text, table, total, remark]
 
@@ -206,7 +211,7 @@ class _Sheet:
         if self.is_flat:
             return title, [f"y does not vary, so {self.syy.symbol} is 0 and R² is undefined."]
         share = self.sxy.exact**2 / (self.sxx.exact * self.syy.exact)
-        share = Fraction(1) if self.caption.is_exact else share
+        share = Fraction(1) if self.equation.is_exact else share
         result = value("R²", share, max(4, digits_for(1, 1 - share) + 1))
         about = "" if self.centred else " about zero (so it is uncentred)"
         return title, [

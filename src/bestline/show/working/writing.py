@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from html import escape
 from typing import NamedTuple, TypeAlias
 
-from bestline.show.document import Grid, grid_html, grid_lines
+from bestline.show.document import TextTable, table_html, table_lines
 from bestline.show.working.arithmetic import Operation, Term, Value, Working
 
-Part: TypeAlias = str | Working | Grid
+Part: TypeAlias = str | Working | TextTable
 _Spelling: TypeAlias = Callable[[Value], str]
 
 _RANK = {"+": 1, "−": 1, "×": 2, "/": 2, "²": 3}
@@ -69,10 +69,10 @@ def _needs_brackets(term: Term, within: Operation, first: bool, spell: _Spelling
 
 
 def _lines(part: Part) -> list[str]:
-    if isinstance(part, Grid):
+    if isinstance(part, TextTable):
         # The bar is a character of no width, which would throw the padding out.
         header = [name.replace(_X_BAR, "\0") for name in part.header]
-        lines = grid_lines(part._replace(header=header))
+        lines = table_lines(part._replace(header=header))
         return ["", *(f" {line}".replace("\0", _X_BAR) for line in lines), ""]
     return [f"   {part}" if isinstance(part, str) else f"     {' = '.join(_sides(part, _text))}"]
 
@@ -91,8 +91,8 @@ def _text(term: Term, spell: _Spelling) -> str:
 
 
 def _part_html(part: Part) -> str:
-    if isinstance(part, Grid):
-        table = grid_html(part).replace("<td>-", "<td>−")
+    if isinstance(part, TextTable):
+        table = table_html(part).replace("<td>-", "<td>−")
         return f'<div class="scrolls" tabindex="0">{table}</div>'
     if isinstance(part, str):
         return f"<p>{escape(part)}</p>"

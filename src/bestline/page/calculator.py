@@ -1,0 +1,94 @@
+"""Everything that the calculator shows of a fit."""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from bestline import Fit
+from bestline.api.plain import plain
+from bestline.errors import DataError
+from bestline.page.question import Question
+from bestline.page.wording import readouts, sentence
+from bestline.show.document import Document, Paragraph, TextTable, as_html
+from bestline.show.picture import Picture
+from bestline.sums.sums import Array
+
+MOST_DRAWN = 2_000
+_LEVEL = 0.95
+
+
+def answer(question: Question) -> dict[str, Any]:
+    """Return the columns, and a result or a problem. Choosing other columns may be the mend."""
+    reply: dict[str, Any] = {"columns": [], "chosen": [None] * 3}
+    try:
+        table = question.table()
+        columns = table.columns()
+        chosen = question.choice_among(columns)
+        reply = {"columns": plain(columns), "chosen": chosen}
+        return reply | {"result": _result(question.fitted(table, chosen), question)}
+    except DataError as error:
+        return reply | {"problem": sentence(error)}
+
+
+def _result(fit: Fit, question: Question) -> dict[str, Any]:
+    _, meaning, *rest = fit._document(_LEVEL, (), {})
+    remarks: Document = [
+        b for b in rest if isinstance(b, Paragraph) and b.style in ("flag", "note")
+    ]
+    return {
+        "equation": fit.equation,
+        "readouts": readouts(fit),
+        "per": fit.per,
+        "reading": fit.reading,
+        "meaning": as_html([meaning]),
+        "remarks": as_html(remarks),
+        "details": as_html([block for block in rest if block not in remarks]),
+        "steps": fit.steps().html(),
+        "picture": _drawn(fit._picture(_LEVEL)),
+        "prediction": _prediction(fit, question) if question.predict else None,
+    }
+
+
+def _prediction(fit: Fit, question: Question) -> dict[str, Any]:
+    """A bad x to predict at should not take the fit off the page."""
+    new_point = question.prediction()
+    xs = new_point.pop("predict")
+    try:
+        grid = [b for b in fit._document(_LEVEL, xs, new_point) if isinstance(b, TextTable)][-1]
+    except DataError as error:
+        return {"problem": sentence(error)}
+    x: Fraction = fit._query(xs[0]).x.at(0)
+    rows = [pair for pair in zip(grid.header, grid.rows[0], strict=True) if pair[1]]
+    return {"rows": rows[1:], "at": plain([fit._caption().plotted(x), fit.predict(xs[0])])}
+
+
+def _drawn(picture: Picture) -> dict[str, Any]:
+    equation, rows = picture.equation, _sample(picture)
+
+    def listed(values: Array) -> Any:
+        return plain(values.tolist())
+
+    return {
+        "x_label": equation.x_label(),
+        "y_label": equation.y_name,
+        "is_date": equation.axis.kind == "date",
+        "n": equation.n,
+        "x": listed(picture.x[rows]),
+        "y": listed(picture.y[rows]),
+        "fitted": listed(picture.y[rows] - picture.residuals[rows]),
+        "sigma": None if picture.y_sigma is None else listed(picture.y_sigma[rows]),
+        "line": {"x": listed(picture.line_x), "y": listed(picture.line_y)},
+        "bands": [{"low": listed(low), "high": listed(high)} for _, low, high in picture.bands],
+    }
+
+
+def _sample(picture: Picture) -> Array:
+    """Return the rows to draw. The extremes are always among them, so no stray point is hidden."""
+    size = len(picture.x)
+    if size <= MOST_DRAWN:
+        return np.arange(size)
+    columns = picture.x, picture.y, picture.residuals
+    extremes = np.unique([find(column) for column in columns for find in (np.argmin, np.argmax)])
+    others = np.random.default_rng(0).choice(size, MOST_DRAWN, replace=False)
+    return np.concatenate([extremes, others[~np.isin(others, extremes)]])[:MOST_DRAWN]

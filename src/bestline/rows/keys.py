@@ -1,0 +1,168 @@
+"""Group keys of any type. A column of keys is a pandas series if it came as one, else Polars."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from bestline.errors import DataError
+from bestline.rows.frames import is_name
+from bestline.rows.objects import is_missing
+from bestline.rows.values import is_scalar, library_of
+from bestline.sums.many.groups import numbered
+from bestline.sums.sums import Array
+
+Key: TypeAlias = Any
+Keys: TypeAlias = tuple[Key, ...]
+
+
+def key_list(by: Any, has_data: bool) -> list[Any]:
+    """Return `by` as a list of keys, each a column's name or its values."""
+
+    def is_column(item: Any) -> bool:
+        return (has_data and is_name(item)) or not (is_scalar(item) or isinstance(item, tuple))
+
+    if by is None or (has_data and isinstance(by, list | tuple) and not by):
+        raise DataError("by is empty; give the column, or columns, whose values make the groups")
+    if not (isinstance(by, list | tuple) and by and all(map(is_column, by))):
+        return [by]
+    names = list(filter(is_name, by))
+    if len(set(names)) < len(names):
+        raise DataError("by names a column twice; to give a key for each row, use an array")
+    return list(by)
+
+
+def key_from(values: Any, name: str, size: int) -> Key:
+    if is_scalar(values):
+        raise DataError(f"{name} is {values!r}; give a key for each row, or pass data= to name one")
+    if getattr(values, "ndim", 1) != 1 or hasattr(values, "columns"):
+        raise DataError(f"{name} has several columns; give several keys as a list of columns")
+    try:
+        key = _series(values)
+    except UnicodeError:
+        raise DataError(f"{name} holds text that is not valid Unicode; decode it first") from None
+    if len(key) != size:
+        raise DataError(f"{name!r} has {len(key)} values for {size} points; give one for each")
+    return key
+
+
+def _series(values: Any) -> Key:
+    library = library_of(values)
+    if library == "pandas":
+        flat = values.to_flat_index() if hasattr(values, "to_flat_index") else values
+        return sys.modules["pandas"].Series(flat, copy=False)
+    if library:
+        return pl.Series(values)
+    if type(values) is np.ndarray and values.dtype.kind in "mM":
+        unit = np.datetime_data(values.dtype)[0]  # Polars has no others than these
+        if unit not in ("ms", "us", "ns"):
+            is_date = values.dtype.kind == "M" and unit in "YMWD"
+            values = values.astype(f"{values.dtype.kind}8[{'D' if is_date else 'ms'}]")
+    if type(values) is np.ndarray and values.dtype.kind in "biufmM":
+        return pl.Series(values.astype(values.dtype.newbyteorder("="), copy=False))
+    return _from_items(values.tolist() if isinstance(values, np.ndarray) else list(values))
+
+
+def _from_items(items: list[Any]) -> pl.Series:
+    """Keep objects as they are unless Polars holds them all faithfully, since 1 is not "1"."""
+    if len(types := set(map(type, items))) == 1 and types <= {str, float}:
+        return pl.Series(items)
+    items = [
+        item.item() if isinstance(item, np.number | np.str_ | np.bool_) else item for item in items
+    ]
+    items = [None if is_missing(item) else item for item in items]
+    if len(types := set(map(type, items)) - {type(None)}) <= 1 and tuple not in types:
+        try:
+            series = pl.Series(items)
+        except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
+            pass
+        else:
+            if series.to_list() == items:
+                return series
+    return pl.Series(items, dtype=pl.Object)
+
+
+def rows_of(keys: Keys, rows: Array | slice) -> Keys:
+    return tuple(key[rows] if isinstance(key, pl.Series) else key.iloc[rows] for key in keys)
+
+
+def stacked(parts: Sequence[Keys]) -> Keys:
+    """Put the parts' keys end to end."""
+    return tuple(_stacked(columns) for columns in zip(*parts, strict=True))
+
+
+def _stacked(parts: Sequence[Key]) -> Key:
+    if not isinstance(parts[0], pl.Series):
+        return sys.modules["pandas"].concat(parts, ignore_index=True)
+    with suppress(pl.exceptions.PolarsError):
+        frames = [part.to_frame("key") for part in parts]
+        whole = pl.concat(frames, how="vertical_relaxed", rechunk=True).to_series()
+        changed = [part for part in parts if part.dtype.is_integer() and whole.dtype.is_float()]
+        if all(part.cast(whole.dtype).cast(part.dtype).equals(part) for part in changed):
+            return whole
+    kinds = " and ".join(sorted({str(part.dtype) for part in parts}))
+    raise DataError(f"the keys are {kinds:.200}; give them one type in every file")
+
+
+def number(keys: Keys, compiled: bool) -> tuple[Array, Array]:
+    """Give each row its group's code, in order of appearance, and each group's first row."""
+    codes, firsts = _number(keys[0], compiled)
+    for key in keys[1:]:
+        further, further_firsts = _number(key, compiled)
+        codes, firsts = numbered(codes * np.int64(len(further_firsts)) + further, compiled)
+    return codes, firsts
+
+
+def _number(key: Key, compiled: bool) -> tuple[Array, Array]:
+    if not isinstance(key, pl.Series):
+        return numbered(_pandas_labels(key), compiled)
+    if key.dtype == pl.Object:
+        return numbered(_object_labels(key.to_list()), compiled)
+    key = key.fill_nan(None) if key.dtype.is_float() else key.to_physical()
+    if key.dtype.is_integer() and not key.has_nulls() and key.dtype not in (pl.Int128, pl.UInt128):
+        return numbered(key.to_numpy().astype(np.int64, copy=False), compiled)
+    codes, firsts = numbered(key.hash().to_numpy().view(np.int64), compiled)
+    if key[firsts][codes].equals(key):
+        return codes, firsts
+    return numbered(_object_labels(key.to_list()), compiled)  # two keys share a hash
+
+
+def _pandas_labels(key: Key) -> Array:
+    if key.dtype == "category":
+        key = key.cat.codes
+    if isinstance(key.dtype, np.dtype) and key.dtype.kind in "biu":
+        return np.asarray(key.to_numpy(), np.int64)
+    try:
+        return np.asarray(key.factorize()[0], np.int64)
+    except TypeError as error:
+        raise _no_key(error) from None
+
+
+def _object_labels(items: list[Any]) -> Array:
+    found: dict[Any, int] = {}
+    try:
+        return np.array([found.setdefault(item, len(found)) for item in items], np.int64)
+    except TypeError as error:
+        raise _no_key(error) from None
+
+
+def _no_key(error: TypeError) -> DataError:
+    return DataError(f"a key cannot be compared ({error}); use text, numbers, dates or tuples")
+
+
+def for_table(key: Key, library: str) -> Any:
+    """Return the key as a column for `frames.table`."""
+    if not isinstance(key, pl.Series):
+        return key.array if library == "pandas" else _from_items(key.tolist())
+    if key.dtype.is_float():
+        key = key.fill_nan(None)
+    if library != "pandas":
+        return key
+    pandas = sys.modules["pandas"]
+    if key.dtype == pl.Object or key.dtype.is_nested():
+        return pandas.Series(key.to_list(), dtype=object).array
+    is_plain = not (key.has_nulls() or getattr(key.dtype, "time_zone", None))
+    return key.to_numpy() if is_plain else pandas.array(key.to_list())

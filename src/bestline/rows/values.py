@@ -1,0 +1,219 @@
+"""Arrays, series and sequences as columns, never through a lossy cast."""
+
+import functools
+import sys
+from collections.abc import Iterable, Mapping, Set
+from fractions import Fraction
+from operator import countOf
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bestline.axis import Kind
+from bestline.column import WHOLE_IN_A_DOUBLE, Column
+from bestline.errors import DataError
+from bestline.rows.objects import column_of_objects, tick_seconds
+from bestline.sums.sums import Array
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_PLAIN = {np.dtype(code) for code in ("f8", "f4", "i8", "i4", "i2", "i1", "u4", "u2", "u1")}
+_NOT_A_TIME = np.iinfo(np.int64).min
+
+
+def library_of(value: object) -> str:
+    """Name the package that a value's class comes from, without importing any."""
+    kind: Any = type(value)
+    return _library_of_class(kind)
+
+
+@functools.lru_cache(maxsize=64)
+def _library_of_class(kind: type) -> str:
+    for cls in kind.__mro__:
+        package = cls.__module__.partition(".")[0]
+        if package in ("pandas", "polars", "pyarrow", "dask"):
+            return package
+    return ""
+
+
+def refuse_dask(values: object, name: str) -> None:
+    if library_of(values) == "dask":
+        raise DataError(
+            f"{name} is a Dask collection, which may not fit in memory; call .compute() on it "
+            "first, or use fit or fit_groups"
+        )
+
+
+def is_scalar(value: object) -> bool:
+    return isinstance(value, str) or not isinstance(value, Iterable) or _is_0d(value)
+
+
+def listed(values: Any) -> Any:
+    """Let one value, or one text, stand for a list of it."""
+    if isinstance(values, np.ndarray):
+        return np.atleast_1d(values)
+    return [values] if is_scalar(values) else values
+
+
+def _is_0d(value: object) -> bool:
+    return isinstance(value, np.ndarray) and value.ndim == 0
+
+
+def column_from(values: Any, name: str) -> Column:
+    """Return `values` as a column. `name` is for messages."""
+    if type(values) is np.ndarray:
+        return _from_array(values, name)
+    if isinstance(values, list | tuple):
+        return _from_list(values, name)
+    if isinstance(values, np.ma.MaskedArray):
+        mask = np.ma.getmaskarray(values)
+        if values.dtype.kind in "OUST":  # what lies under the mask may be unreadable
+            return _from_array(np.where(mask, None, values.data), name)  # type: ignore[call-overload]
+        return _from_array(values.data, name).masked(mask.ravel())
+    library = library_of(values)
+    refuse_dask(values, name)
+    if library in ("pandas", "polars") and hasattr(type(values), "dtype"):  # not a whole frame
+        return _from_pandas(values, name) if library == "pandas" else _from_polars(values, name)
+    if library == "pyarrow" and hasattr(values, "type"):
+        return _from_arrow(values, name)
+    if isinstance(values, str):
+        raise DataError(f"{name} is the text {values!r}; to name a column, pass data= as well")
+    if values is None:
+        raise DataError(f"{name} is not given; only a file's columns can be left to be found")
+    if is_scalar(values) or isinstance(values, Mapping | Set | bytes):
+        raise DataError(f"{name} is a {type(values).__name__}; give a list or array of values")
+    if isinstance(values, range) and max(abs(values.start), abs(values.stop)) < WHOLE_IN_A_DOUBLE:
+        return Column(np.arange(values.start, values.stop, values.step))
+    if hasattr(values, "__array__"):
+        return _from_array(np.asarray(values), name)
+    return _from_list(list(values), name)
+
+
+def _from_array(values: Array, name: str) -> Column:
+    if values.ndim != 1:
+        if values.ndim != 2 or values.shape[1] != 1:
+            raise DataError(f"{name} has shape {values.shape}; give one value for each point")
+        values = values[:, 0]
+    dtype = values.dtype
+    if dtype in _PLAIN:
+        return Column(values)
+    if not dtype.isnative:
+        return _from_array(values.astype(dtype.newbyteorder("=")), name)
+    if dtype.kind in "mM":
+        return _from_times(values)
+    if dtype.kind == "b":
+        return Column(values.astype(np.uint8))
+    if dtype == np.float16:
+        return Column(values.astype(np.float32))
+    if dtype == np.uint64 and values.max(initial=0) < 2**63:
+        return Column(values.view(np.int64))
+    return _from_list((values.astype(str) if dtype.kind == "S" else values).tolist(), name)
+
+
+def _from_times(values: Array) -> Column:
+    kind: Kind = "date" if values.dtype.kind == "M" else "duration"
+    if kind == "date" and np.datetime_data(values.dtype)[0] in ("Y", "M"):
+        values = values.astype("datetime64[D]")
+    ticks = values.view(np.int64)
+    column = Column(ticks, tick_seconds(values.dtype), kind)
+    return column.masked(ticks == _NOT_A_TIME) if ticks.min(initial=0) == _NOT_A_TIME else column
+
+
+def _from_list(items: list[Any] | tuple[Any, ...], name: str) -> Column:
+    first = type(items[0]) if items else float
+    types = {first} if countOf(map(type, items), first) == len(items) else set(map(type, items))
+    if types <= {float, np.float64}:
+        return Column(np.fromiter(items, np.float64, len(items)))
+    if types <= {np.float32, type(None)}:
+        return Column(np.array(items, np.float32))
+    try:
+        if types <= {int, bool}:
+            return Column(np.fromiter(items, np.int64, len(items)))
+        if types <= {float, np.float64, int, bool, type(None)}:
+            floats = np.array(items, np.float64)
+            if int not in types or not (np.abs(floats) >= WHOLE_IN_A_DOUBLE).any():
+                return Column(floats)
+    except OverflowError:
+        pass  # integers this wide are kept as objects
+    if any(issubclass(cls, str) for cls in types):
+        return _from_text(items, name)
+    return column_of_objects(items, name)
+
+
+def _from_text(items: list[Any] | tuple[Any, ...], name: str) -> Column:
+    import polars as pl
+
+    from bestline.reading.cells import parse_text
+
+    cells = pl.Series([str(item) if isinstance(item, str) else None for item in items])
+    parsed = parse_text(cells, name, dates=True)
+    if all(item is None or isinstance(item, str) for item in items):
+        return _from_polars(parsed, name)
+    pairs = zip(items, parsed.to_list(), strict=True)
+    return _from_list([value if isinstance(item, str) else item for item, value in pairs], name)
+
+
+def _from_pandas(values: Any, name: str) -> Column:
+    if isinstance(values.dtype, np.dtype):
+        return _from_array(values.to_numpy(), name)
+    pandas, array = sys.modules["pandas"], getattr(values, "array", values)
+    if isinstance(array.dtype, pandas.DatetimeTZDtype):
+        return _from_array(array.tz_convert(None).to_numpy(), name)
+    if isinstance(array.dtype, pandas.PeriodDtype):
+        return _from_array(array.to_timestamp().to_numpy(), name)
+    if isinstance(array.dtype, pandas.ArrowDtype):
+        return column_from(array.__arrow_array__(), name)
+    if array.dtype.kind in "iufb" and hasattr(array.dtype, "numpy_dtype"):
+        filled = array.to_numpy(array.dtype.numpy_dtype, na_value=0)
+        return _from_array(filled, name).masked(array.isna())
+    return _from_list(array.tolist(), name)
+
+
+def _from_arrow(values: Any, name: str) -> Column:
+    import polars as pl
+
+    pyarrow = sys.modules["pyarrow"]
+    if pyarrow.types.is_decimal256(values.type):  # Polars has no such type
+        return _from_list(values.to_pylist(), name)
+    if pyarrow.types.is_timestamp(values.type):  # ticks are in UTC; Polars refuses a zone of +05:30
+        values = values.cast(pyarrow.timestamp(values.type.unit))
+    return _from_polars(pl.Series(values), name)
+
+
+def _from_polars(series: "pl.Series", name: str) -> Column:
+    import polars as pl
+
+    dtype = series.dtype
+    if dtype.is_float():
+        return _from_array(series.to_numpy(), name)
+    if dtype in (pl.String, pl.Categorical, pl.Enum):
+        from bestline.reading.cells import parse_text
+
+        return _from_polars(parse_text(series.cast(pl.String), name, dates=True), name)
+    if not (dtype.is_numeric() or dtype.is_temporal() or dtype == pl.Boolean):
+        return _from_list(series.to_list(), name)
+
+    if dtype.is_integer() and series.has_nulls() and _is_small(series):
+        return _from_array(series.to_numpy().astype(np.float64, copy=False), name)
+
+    # With its nulls left in, a series of wide integers would come out as floats.
+    stored = series.cast(pl.UInt8) if dtype == pl.Boolean else series.to_physical()
+    stored = stored.fill_null(0) if series.has_nulls() else stored
+    if stored.dtype in (pl.Int128, pl.UInt128):
+        narrow = stored.cast(pl.Int64, strict=False)
+        values = np.array(stored.to_list(), object) if narrow.has_nulls() else narrow.to_numpy()
+    else:
+        values = stored.to_numpy()
+    column = _from_array(values, name)
+    if isinstance(dtype, pl.Decimal):
+        column = column._replace(unit=Fraction(1, 10**dtype.scale))
+    elif dtype.is_temporal():
+        tick = "D" if dtype == pl.Date else getattr(dtype, "time_unit", "ns")
+        kind: Kind = "date" if dtype in (pl.Date, pl.Datetime) else "duration"
+        column = Column(values, tick_seconds(np.dtype(f"m8[{tick}]")), kind)
+    return column.masked(series.is_null().to_numpy()) if series.has_nulls() else column
+
+
+def _is_small(integers: Any) -> bool:
+    return bool(max(-(integers.min() or 0), integers.max() or 0) <= WHOLE_IN_A_DOUBLE)

@@ -1,0 +1,46 @@
+"""A report as HTML: one self-contained file, or a cell of a notebook."""
+
+import base64
+from html import escape
+
+from bestline.show.document import Document, as_html
+from bestline.show.equation import Equation
+
+_STYLE = """
+.bestline { font-family: system-ui, sans-serif; line-height: 1.45; max-width: 50rem; }
+.bestline p { margin: .35em 0; }
+.bestline .equation { font-size: 1.35em; font-weight: 600; margin-bottom: .6em; }
+.bestline .flag, .bestline .note { border-left: 4px solid #999; padding: .2em .7em; }
+.bestline .flag { border-color: #d55e00; background: #d55e0014; }
+.bestline table { border-collapse: collapse; margin: 1em 0; font-variant-numeric: tabular-nums; }
+.bestline :is(th, td) { border-bottom: 1px solid #8884; padding: .3em .8em; text-align: end; }
+.bestline th[scope=row] { text-align: left; }
+.bestline .scrolls { overflow-x: auto; }
+.bestline img { max-width: 100%; margin: 1em 0; }
+.bestline math { margin: .5em 0; justify-self: start; }
+"""
+
+
+def notebook_view(document: Document) -> str:
+    # The two classes keep a notebook from typesetting a name that holds $.
+    classes = "bestline tex2jax_ignore mathjax_ignore"
+    return f'<style>{_STYLE}</style><div class="{classes}">{as_html(document)}</div>'
+
+
+def page(equation: Equation, document: Document, svg: bytes, appendix: str) -> str:
+    title = escape(f"{equation.y_name} against {equation.x_name}")
+    image = base64.b64encode(svg).decode()
+    return f"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>main {{ margin: 2rem auto; padding: 0 1rem; }}{_STYLE}</style>
+<main class="bestline">
+<h1>{title}</h1>
+{as_html(document)}
+<img alt="The points, the line and its residuals" src="data:image/svg+xml;base64,{image}">
+{appendix}
+</main>
+</html>
+"""

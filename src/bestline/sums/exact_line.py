@@ -1,0 +1,179 @@
+"""A straight line held exactly, and its heights and residuals over arrays with no digit lost."""
+
+import sys
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from bestline.sums import engine, formulas
+from bestline.sums.engine import Result
+from bestline.sums.error_free import residual, rise, two_sum
+from bestline.sums.points import Scaled
+from bestline.sums.rational import (
+    Exact,
+    high_and_low,
+    power_of_two_near_root,
+    rounded,
+    signed_root,
+    square_root,
+)
+from bestline.sums.sums import Array, Sums
+
+_RUN_ROWS = 1 << 15  # so that the many temporary arrays stay in the cache
+_WORTH_A_THREAD, _WORTH_A_KERNEL = 100_000, 200_000
+_TINY, _HUGE = Fraction(1, 2**1000), Fraction(2**1000)
+
+Point: TypeAlias = tuple[Fraction, Fraction]
+
+
+class ExactLine(NamedTuple):
+    """The line through (x, y) with this slope."""
+
+    x: Fraction
+    y: Fraction
+    slope: Fraction
+
+    def at(self, x: Exact) -> Fraction:
+        return self.y + self.slope * (x - self.x)
+
+    def rss(self, sums: Sums) -> Fraction:
+        """Return Σw(y − this line)² over the points behind `sums`."""
+        m, a, b = sums.moments, self.at(0), self.slope
+        total: Fraction = m.yy + a * a * m.w + b * b * m.xx + 2 * (a * b * m.x - a * m.y - b * m.xy)
+        return total / sums.denominator
+
+
+class Standardizer(NamedTuple):
+    """Reads a column as `zero + step·(high + low)`, exactly, with readings of about size 1.
+
+    Measuring from the data's middle keeps the digits of an x near 1e12, and the step keeps
+    squares in range when it is 1e200.
+    """
+
+    column: Scaled
+    stored_zero: Exact | float
+    stored_step: Fraction
+
+    @property
+    def zero(self) -> Fraction:
+        return Fraction(self.stored_zero) * self.column.unit
+
+    @property
+    def step(self) -> Fraction:
+        return self.stored_step * self.column.unit
+
+    @property
+    def for_floats(self) -> tuple[float, float]:
+        """The scale and the shift that turn a stored value into its reading."""
+        scale = 1 / float(self.stored_step)
+        return scale, -self.stored_zero * scale
+
+    def standardizing(self, centre: Fraction, mean_square: Fraction) -> tuple[float, float]:
+        """Return a and b such that a·reading + b is (x − centre) / √mean_square."""
+        gap = self.zero - centre
+        return square_root(self.step**2, mean_square), signed_root(gap, gap * gap, mean_square)
+
+    def read(self, rows: slice) -> tuple[Array, Array]:
+        values, zero = self.column.values[rows], self.stored_zero
+        if values.dtype.hasobject:
+            middle = Fraction(zero)
+            pairs = [high_and_low((Fraction(v) - middle) / self.stored_step) for v in values]
+            high, low = np.array(pairs).reshape(-1, 2).T
+            return high, low
+        scale, shift = self.for_floats
+        if values.dtype != np.int64:
+            return two_sum(np.multiply(values, scale, dtype=np.float64), shift)
+        top, bottom = divmod(int(zero), 1 << 32)
+        return two_sum(
+            ((values >> 32) - top) * (scale * 2**32), ((values & 0xFFFFFFFF) - bottom) * scale
+        )
+
+
+def _standardizer_for(column: Scaled, middle: Fraction, mean_square: Fraction) -> Standardizer:
+    stored_middle = middle / column.unit
+    step = power_of_two_near_root((mean_square or middle * middle) / column.unit**2)
+    if column.values.dtype.hasobject:
+        return Standardizer(column, stored_middle, step)
+    is_int64 = column.values.dtype == np.int64 and abs(stored_middle) < 2**80
+    zero = round(stored_middle) if is_int64 else rounded(stored_middle)
+    return Standardizer(column, zero, min(max(step, _TINY), _HUGE))
+
+
+def standardizers_for(
+    sums: Sums, x: Scaled, y: Scaled, zero: Point | None = None
+) -> tuple[Standardizer, Standardizer]:
+    """Measure from `zero`, or else from the mean point."""
+    m, s = sums.moments, formulas.spread(sums.moments)
+    x_zero, y_zero = zero or (Fraction(m.x, m.w), Fraction(m.y, m.w))
+    return (
+        _standardizer_for(x, x_zero, Fraction(s.xx, m.w * m.w)),
+        _standardizer_for(y, y_zero, Fraction(s.yy, m.w * m.w)),
+    )
+
+
+class Evaluator:
+    """A line set against the standardizers of some x and y."""
+
+    def __init__(
+        self,
+        line: ExactLine,
+        sums: Sums,
+        x: Scaled,
+        y: Scaled | None = None,
+        zero: Point | None = None,
+    ) -> None:
+        self.x, self.y = standardizers_for(sums, x, y or Scaled(np.empty(0)), zero)
+        self.size = len(x.values)
+        self._slope = high_and_low(line.slope * self.x.step / self.y.step)
+        self._start = high_and_low((line.at(self.x.zero) - self.y.zero) / self.y.step)
+
+    def read(self, rows: slice) -> tuple[Array, Array]:
+        """Return x's reading, and y minus the line in steps of y."""
+        x, y = self.x.column.values, self.y.column.values
+        # The kernel gives the same bits, but would never repay loading Numba.
+        if self.size >= _WORTH_A_KERNEL and "numba" in sys.modules and x.dtype == y.dtype == float:
+            from bestline.sums.kernels.residuals import read_rows
+
+            x, y = (np.require(column[rows], requirements=["C", "A"]) for column in (x, y))
+            readings, residuals = np.empty((2, len(x)))
+            setting = self.x.for_floats, self.y.for_floats, self._slope, self._start
+            read_rows(x, y, setting, readings, residuals)
+            return readings, residuals
+        reading = self.x.read(rows)
+        return reading[0], residual(self._slope, self._start, reading, self.y.read(rows))
+
+    def residuals(self) -> Array:
+        step = rounded(self.y.step)
+        return by_runs(lambda rows: [self.read(rows)[1] * step], self.size, 1)[0]
+
+    def heights(self) -> Array:
+        zero, step = rounded(self.y.zero), rounded(self.y.step)
+
+        def heights(rows: slice) -> list[Array]:
+            with np.errstate(over="ignore", invalid="ignore"):
+                high, low = rise(self._slope, self.x.read(rows))
+                high, carry = two_sum(high, self._start[0])
+                low = np.nan_to_num(low + carry + self._start[1], posinf=0, neginf=0)  # near 1e308
+                return [(zero + high * step) + low * step]
+
+        return by_runs(heights, self.size, 1)[0]
+
+
+def over_runs(job: Callable[[slice], Result], size: int) -> list[Result]:
+    return engine.over_slices(job, size, _RUN_ROWS, _WORTH_A_THREAD)
+
+
+def by_runs(job: Callable[[slice], Sequence[Array]], size: int, count: int) -> Sequence[Array]:
+    """Return `count` whole columns, from a job that makes them a run of rows at a time."""
+    if size <= _RUN_ROWS:
+        return job(slice(0, size))
+    columns = [np.empty(size) for _ in range(count)]
+
+    def fill(rows: slice) -> None:
+        for column, part in zip(columns, job(rows), strict=True):
+            column[rows] = part
+
+    over_runs(fill, size)
+    return columns

@@ -1,0 +1,94 @@
+"""Sum the columns of a matrix into an accumulator each, with one column in each lane."""
+
+import math
+from typing import Any
+
+from numba.core import types
+
+from bestline.sums.accumulators import COUNT, HIGHS, LOWS, PIVOT, STRIDE, WIDTH
+from bestline.sums.formulas import Moments
+from bestline.sums.kernels.accumulating import (
+    LARGEST,
+    ROWS,
+    TIDY_EVERY,
+    RowArrays,
+    has_lows,
+    is_in_range,
+    is_weighted,
+    row_at,
+)
+from bestline.sums.kernels.compiling import FLOAT, INTEGERS, inner, kernel
+from bestline.sums.kernels.double_double import DoubleDouble, difference, plus, tidied, wide, zeroed
+from bestline.sums.kernels.lanes import Lanes, filled, in_every_lane, where
+from bestline.sums.kernels.memory import across, borrowed, prefetch, store
+from bestline.sums.sums import Array
+
+_AHEAD = 2 * WIDTH  # columns
+
+
+@inner
+def _pivots(ys: Array, column: int, kept: Array, rows: RowArrays) -> tuple[Lanes, Lanes, Lanes]:
+    """Return x, its low part and y at each column's heaviest point, or else at its first."""
+    x = x_low = y = heaviest = filled(0.0)
+    for i in range(len(kept)):
+        (point, weight), values = row_at(rows, i), across(ys, kept[i], column)
+        is_heavier = (values == values) & (heaviest < weight)
+        x, x_low = where(is_heavier, point[0], x), where(is_heavier, point[2], x_low)
+        y, heaviest = where(is_heavier, values, y), where(is_heavier, weight, heaviest)
+        if not is_weighted(rows) and in_every_lane(heaviest > 0.0):
+            break
+    return x, x_low, y
+
+
+@inner
+def _with_point(m: Moments, w: Lanes, u: Any, v: Any, weighted: bool) -> Moments:
+    """Without weights, w is 1 or 0, and so its products need no low part."""
+    if weighted:
+        total, wu, wv = plus(m.w, wide(w)), wide(w) * u, wide(w) * v
+    else:
+        total, wu, wv = (
+            DoubleDouble(m.w.high + w, m.w.low),
+            zeroed(u, w == 0.0),
+            zeroed(v, w == 0.0),
+        )
+    squares = plus(m.xx, wu * u), plus(m.xy, wu * v), plus(m.yy, wv * v)
+    return Moments(total, plus(m.x, wu), plus(m.y, wv), *squares)
+
+
+@inner
+def _tidied(m: Moments) -> Moments:
+    return Moments(tidied(m.w), tidied(m.x), tidied(m.y), tidied(m.xx), tidied(m.xy), tidied(m.yy))
+
+
+@kernel(FLOAT[::1], types.Array(FLOAT, 2, "A", readonly=True), INTEGERS, ROWS)
+def sum_columns(accumulators: Array, ys: Array, kept: Array, rows: RowArrays) -> None:
+    """Pair each x with its row, in `kept`, of `ys`. A NaN there is a gap in that column alone.
+
+    A value out of range spoils its column's accumulator, which the solver then leaves unsolved.
+    """
+    (ys, kept), rows = borrowed((ys, kept)), borrowed(rows)
+    for column in range(0, ys.shape[1], WIDTH):
+        x_pivot, x_pivot_low, y_pivot = _pivots(ys, column, kept, rows)
+        zero, count, spoiled = wide(0.0), filled(0.0), filled(0.0)
+        m = Moments(zero, zero, zero, zero, zero, zero)
+        for i in range(len(kept)):
+            (point, weight), values = row_at(rows, i), across(ys, kept[i], column)
+            soon = column + _AHEAD + (i & (WIDTH - 1))  # meets every cache line, in either order
+            prefetch(ys, (kept[i] * ys.strides[0] + soon * ys.strides[1]) // 8)
+            is_present = values == values
+            u = difference(filled(point[0]), x_pivot)
+            if has_lows(rows):
+                u = tidied(DoubleDouble(u.high, u.low + (point[2] - x_pivot_low)))
+            v = difference(where(is_present, values, 0.0), y_pivot)
+            m = _with_point(m, where(is_present, weight, 0.0), u, v, is_weighted(rows))
+            spoiled = where(is_in_range(values, LARGEST), spoiled, math.nan)
+            m = m if i & (TIDY_EVERY - 1) else _tidied(m)
+            count = where(is_present, count + 1.0, count)
+        at = column * STRIDE
+        for k, total in enumerate(m):
+            store(accumulators, at + HIGHS + k, STRIDE, total.high)
+            store(accumulators, at + LOWS + k, STRIDE, total.low)
+        for k, part in enumerate((x_pivot, y_pivot, x_pivot_low)):
+            store(accumulators, at + PIVOT + k, STRIDE, part)
+        store(accumulators, at + HIGHS, STRIDE, m.w.high + spoiled)
+        store(accumulators, at + COUNT, STRIDE, count)

@@ -1,0 +1,143 @@
+"""The least-squares line of some sums, and how sure it is."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+from bestline.distributions import t_test
+from bestline.records import Significance
+from bestline.sums import formulas
+from bestline.sums.exact_line import ExactLine
+from bestline.sums.formulas import Moments, Ratio, Spread
+from bestline.sums.rational import Exact, rounded, signed_root, square_root
+from bestline.sums.sums import Sums
+
+_UNDEFINED = (0, 0)
+
+
+class Errors(NamedTuple):
+    """The covariance of the line's height at its centre and its slope, in classical variances."""
+
+    method: str
+    height: float
+    cross: float
+    slope: float
+    df: float
+    lags: int | None = None
+    rho: float | None = None
+
+
+class Model(NamedTuple):
+    """`moments` and `spread` are about the centre: the mean point, or else the origin."""
+
+    sums: Sums
+    moments: Moments
+    spread: Spread
+    through_origin: bool = False
+    known_sigma: bool = False
+    robust: Errors | None = None
+
+    @property
+    def df(self) -> int:
+        return self.sums.n - (1 if self.through_origin else 2)
+
+    @property
+    def errors(self) -> Errors:
+        df = math.inf if self.known_sigma else self.df
+        return self.robust or Errors("classical", float(not self.through_origin), 0.0, 1.0, df)
+
+    @property
+    def line(self) -> ExactLine:
+        m = self.moments
+        slope = Fraction(*formulas.slope(self.spread))
+        return ExactLine(Fraction(m.x, m.w), Fraction(m.y, m.w), slope)
+
+    @property
+    def total_weight(self) -> Fraction:
+        return Fraction(self.moments.w, self.sums.denominator)
+
+    @property
+    def sxx(self) -> Fraction:
+        return Fraction(self.spread.xx, self.moments.w * self.sums.denominator)
+
+    @property
+    def sxy(self) -> Fraction:
+        return Fraction(self.spread.xy, self.moments.w * self.sums.denominator)
+
+    @property
+    def syy(self) -> Fraction:
+        return Fraction(self.spread.yy, self.moments.w * self.sums.denominator)
+
+    @property
+    def rss(self) -> Fraction:
+        return Fraction(*formulas.rss(self.moments, self.spread)) / self.sums.denominator
+
+    @property
+    def unit_variance(self) -> Ratio:
+        """The variance of a y of weight 1: known, or else RSS / df."""
+        if self.known_sigma:
+            return 1, 1
+        return (self.rss, self.df) if self.df else _UNDEFINED
+
+    @property
+    def slope_variance(self) -> Ratio:
+        if self.known_sigma:
+            return 1, self.sxx
+        above, below = formulas.slope_variance(self.spread, self.df)
+        if self.robust is None:
+            return above, below
+        return _times(above, below, self.robust.slope)
+
+    @property
+    def centre_se(self) -> float:
+        """The classical standard error of a mean of all the y, which scales every height's."""
+        above, below = self.unit_variance
+        return square_root(above, below * self.total_weight)
+
+    def standardized(self, x: Exact) -> float:
+        """Return x's distance from the centre, in root-mean-square distances of the data."""
+        distance = x * self.moments.w - self.moments.x
+        return signed_root(distance, distance * distance, self.spread.xx)
+
+    def height_se(self, z: formulas.Number) -> formulas.Number:
+        """Return the standard error of the line's height at standardized x, or an array of them."""
+        errors = self.errors
+        return (
+            self.centre_se * abs(errors.height + z * (2 * errors.cross + z * errors.slope)) ** 0.5
+        )
+
+    def covariance_with_slope(self, x: Exact) -> float:
+        """Return the covariance of the line's height at x with its slope."""
+        above, below = self.unit_variance
+        errors = self.errors
+        factor = errors.cross + self.standardized(x) * errors.slope
+        return signed_root(
+            -1 if factor < 0 else 1,
+            *_times(above * above, below * below * self.total_weight * self.sxx, factor * factor),
+        )
+
+    def test_slope(self, value: Fraction) -> Significance:
+        above, below = self.slope_variance
+        gap = self.line.slope - value
+        return t_test(signed_root(gap, gap * gap * below, above), self.errors.df)
+
+    def test_height(self, x: Exact) -> Significance:
+        """Test that the line's height at x is zero."""
+        t = _divided(rounded(self.line.at(x)), self.height_se(self.standardized(x)))
+        return t_test(t, self.errors.df)
+
+
+def model_of(sums: Sums, through_origin: bool = False, known_sigma: bool = False) -> Model:
+    """The model has a line only if `spread.xx` is not zero."""
+    moments = formulas.about_origin(sums.moments) if through_origin else sums.moments
+    return Model(sums, moments, formulas.spread(moments), through_origin, known_sigma)
+
+
+def _times(above: Exact, below: Exact, factor: float) -> Ratio:
+    return (above * Fraction(factor), below) if math.isfinite(factor) else _UNDEFINED
+
+
+def _divided(above: float, below: float) -> float:
+    if below == 0:
+        return math.copysign(math.inf, above) if above else math.nan
+    return above / below

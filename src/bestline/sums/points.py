@@ -1,0 +1,83 @@
+"""Clean rows, and their sums by whichever method suits them."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from bestline.sums.exact import exact_sums
+from bestline.sums.rational import Exact, rounded
+from bestline.sums.sums import Array, Sums, Weights
+
+# Below this many rows the exact method is quick enough, and Numba takes half a second to load.
+COMPILED_FROM = 20_000
+
+
+class Scaled(NamedTuple):
+    """Numbers held as `values` times an exact `unit`, such as ticks of a clock or hundredths."""
+
+    values: Array
+    unit: Exact = 1
+
+    def at(self, index: int) -> Fraction:
+        return Fraction(self.values.item(index)) * self.unit
+
+    def take(self, rows: Array | slice) -> "Scaled":
+        return Scaled(self.values[rows], self.unit)
+
+    def floats(self) -> Array:
+        if self.values.dtype.hasobject:
+            return np.array([_float(value, self.unit) for value in self.values.tolist()], float)
+        values = self.values.astype(np.float64, copy=False)
+        if self.unit == 1:
+            return values
+        if self.unit.numerator == 1:  # dividing by 100 rounds once; multiplying by 0.01, twice
+            return values / rounded(self.unit.denominator)
+        return values * rounded(self.unit)
+
+
+def _float(value: Exact | float, unit: Exact) -> float:
+    return value * rounded(unit) if isinstance(value, float) else rounded(value * unit)
+
+
+class Points(NamedTuple):
+    """Rows with nothing missing, nothing infinite, and positive weights."""
+
+    x: Scaled
+    y: Scaled
+    w: Scaled | None
+    kept: Array | None = None  # each row's position in the input, if any was left out
+
+    @property
+    def size(self) -> int:
+        return len(self.x.values)
+
+    def positions(self) -> Array:
+        return np.arange(self.size) if self.kept is None else self.kept
+
+    def take(self, rows: Array) -> "Points":
+        w = self.w and self.w.take(rows)
+        return Points(self.x.take(rows), self.y.take(rows), w, self.positions()[rows])
+
+    def without(self, row: int) -> "Points":
+        return self.take(np.delete(np.arange(self.size), row))
+
+    def sums(self, *, exact: bool = True, compiled: bool = False) -> Sums:
+        weights = self.w and Weights(self.w.values)
+        sums = summarize(self.x.values, self.y.values, weights, exact, compiled)
+        assert sums is not None
+        return sums.in_units(self.x.unit, self.y.unit, self.w.unit if self.w else 1)
+
+
+def summarize(
+    x: Array, y: Array, weights: Weights | None, exact: bool, compiled: bool
+) -> Sums | None:
+    """Return the sums, or None if the rows need cleaning. Rows with a NaN may just be left out.
+
+    `compiled` allows Numba. Unless `exact`, the sums may then be rounded: see `sums/trust.py`.
+    """
+    if compiled and len(x) >= COMPILED_FROM:
+        from bestline.sums.compiled import compiled_sums
+
+        return compiled_sums(x, y, weights, exact)
+    return exact_sums(x, y, weights)

@@ -1,0 +1,150 @@
+"""Data drawn from a known line, once or many times over."""
+
+import math
+import operator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bestline.api.line import exact
+from bestline.distributions import critical_t
+from bestline.errors import DataError
+from bestline.sums import formulas
+from bestline.sums.rational import rounded
+from bestline.sums.sums import Array
+
+MOST_DRAWS = 100_000_000
+_DRAWS_AT_ONCE = 1 << 18
+
+
+def simulate(
+    *,
+    slope: float,
+    intercept: float = 0,
+    noise: float,
+    n: int,
+    seed: int | None = None,
+    x_range: tuple[float, float] = (0, 10),
+) -> tuple[Array, Array]:
+    """Draw n points: x uniform over `x_range`, and y = intercept + slope·x + N(0, noise²).
+
+    With one seed the underlying draws never change, and a larger n extends a smaller one.
+
+    >>> x, y = simulate(slope=2, intercept=1, noise=0, n=3, seed=1)
+    >>> bool((y == 1 + 2 * x).all())
+    True
+    """
+    slope, intercept = _number(slope, "slope"), _number(intercept, "intercept")
+    noise = _noise(noise)
+    x, errors = _draws(_count(n, "n", 1), seed, x_range)
+    with np.errstate(over="ignore", invalid="ignore"):
+        y = intercept + slope * x + noise * errors.standard_normal(len(x))
+    if not np.isfinite(y).all():
+        raise DataError("y would be too large for a double; give a smaller slope, noise or range")
+    return x, y
+
+
+class Sampling(NamedTuple):
+    """The slope fitted to each of many samples, with the ends of its interval."""
+
+    true_slope: float
+    theory_sd: float  # noise / √Sxx
+    slopes: Array
+    low: Array
+    high: Array
+
+    @property
+    def caught(self) -> Array:
+        """Whether each interval holds the true slope."""
+        return (self.low <= self.true_slope) & (self.true_slope <= self.high)
+
+    @property
+    def mean(self) -> float:
+        return float(self.slopes.mean())
+
+    @property
+    def sd(self) -> float:
+        return float(self.slopes.std(ddof=1))
+
+    def histogram(self, bins: int = 25) -> tuple[Array, Array, Array]:
+        """Return the bins' edges, the slopes in each, and how many theory expects in each."""
+        from scipy import special
+
+        if not self.theory_sd:
+            raise DataError("with no noise every slope is the same; give a noise above 0")
+        z = (self.slopes - self.true_slope) / self.theory_sd
+        reach = max(4.0, float(np.abs(z).max()))
+        counts, edges = np.histogram(z, bins, (-reach, reach))
+        expected = np.diff(special.ndtr(edges)) * len(z)
+        return self.true_slope + edges * self.theory_sd, counts, expected
+
+
+def sample_slopes(
+    *,
+    slope: float,
+    noise: float,
+    n: int,
+    samples: int = 500,
+    seed: int | None = None,
+    x_range: tuple[float, float] = (0, 10),
+    level: float = 0.95,
+) -> Sampling:
+    """Fit many samples that share their x and differ in their noise.
+
+    The first is the sample that `simulate` gives for the same seed.
+
+    >>> sampling = sample_slopes(slope=2, noise=1, n=20, samples=2000, seed=1)
+    >>> round(sampling.mean, 1), bool(0.93 < sampling.caught.mean() < 0.97)
+    (2.0, True)
+    """
+    slope, noise, n = _number(slope, "slope"), _noise(noise), _count(n, "n", 3)
+    samples = _count(samples, "samples", 2)
+    _count(n * samples, "n times samples", 1)
+    t = critical_t(level, n - 2)
+    x, errors = _draws(n, seed, x_range)
+    width = float(np.ptp(x))
+    u = (x - x.mean()) / width
+
+    # A fitted slope is the true one plus the slope of the noise alone. Fitting just the noise
+    # against a centred x leaves nothing to cancel, so doubles are enough.
+    misses, variances = np.empty((2, samples))
+    at_once = max(1, _DRAWS_AT_ONCE // n)
+    for start in range(0, samples, at_once):
+        e = errors.standard_normal((min(at_once, samples - start), n))
+        sums = (u.sum(), e.sum(1), u @ u, (e * u).sum(1), (e * e).sum(1))
+        spread = formulas.spread(formulas.Moments(n, *sums))
+        misses[start : start + at_once] = np.divide(*formulas.slope(spread))
+        variances[start : start + at_once] = np.divide(*formulas.slope_variance(spread, n - 2))
+    scale = noise / width
+    slopes, half = slope + scale * misses, t * scale * np.sqrt(np.abs(variances))
+    return Sampling(slope, scale / math.sqrt(u @ u), slopes, slopes - half, slopes + half)
+
+
+def _draws(n: int, seed: int | None, x_range: Any) -> tuple[Array, np.random.Generator]:
+    """Return x and the source of the noise. Two streams keep each the same whatever n is."""
+    try:
+        low, high = (_number(end, "an end of x_range") for end in x_range)
+    except (TypeError, ValueError):
+        low = high = math.nan
+    if not 0 < high - low < math.inf:
+        raise DataError(f"x_range is {x_range!r}; give a low and a higher number, such as (0, 10)")
+    seed = None if seed is None else _count(seed, "seed", 0, math.inf)
+    positions, errors = np.random.default_rng(seed).spawn(2)
+    return positions.uniform(low, high, n), errors
+
+
+def _number(value: Any, name: str) -> float:
+    return rounded(exact(value, name))
+
+
+def _noise(value: Any) -> float:
+    if (noise := _number(value, "noise")) < 0:
+        raise DataError(f"noise is {value!r}; a standard deviation is 0 or more")
+    return noise
+
+
+def _count(value: Any, name: str, least: int, most: float = MOST_DRAWS) -> int:
+    if not (hasattr(value, "__index__") and least <= value <= most):
+        limit = f"to {most:,}" if most < math.inf else "up"
+        raise DataError(f"{name} is {value!r}; give a whole number from {least} {limit}")
+    return operator.index(value)
