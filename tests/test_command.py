@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -174,3 +175,45 @@ def test_compiling_is_announced_once(csv, tmp_path):
 def test_bad_usage_names_the_mend(run, csv):
     assert "bestline fit 'class.csv'" in run("class.csv").stderr
     assert "--method york" in run("fit", csv(CLASS), "--x-sigma", "0.1").stderr
+
+
+def test_no_repeated_flag_is_ignored(run, csv):
+    done = run("fit", csv(CLASS), "--level", "0.9", "--level", "0.5")
+    assert (done.exit_code, "--level is given 2 times" in done.stderr) == (2, True)
+
+
+def test_only_a_file_that_does_not_exist_is_a_pattern(run, csv, tmp_path):
+    csv("x,y\n1,1\n2,2\n", "run1.csv"), csv("x,y\n3,3\n4,4\n5,5\n", "run[1].csv")
+    counts = [run("fit", tmp_path / name, "--json").stdout for name in ("run[1].csv", "run*.csv")]
+    assert [json.loads(text)["n"] for text in counts] == [3, 5]
+
+
+def test_output_in_cp1252_is_readable(csv):
+    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    text = command("fit", csv(CLASS), "--steps", "--sigma", "0.5", env=windows).stdout.decode(
+        "cp1252"
+    )
+    assert "\\" not in text
+    assert "chi²" in text
+    code = "import bestline; f = bestline.fit([1, 2, 3], [1, 3, 4], sigma=1); print(f)"
+    subprocess.run([sys.executable, "-c", code], env=windows, check=True, capture_output=True)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no full device")
+@pytest.mark.parametrize(
+    ("line", "sentences"),
+    [
+        ("{} rolling {} --window 3 | head -1", 0),
+        ("{} rolling {} --window 3 > /dev/full", 1),
+        ("{} fit {} > /dev/full", 1),
+        ("ulimit -f 8; {} rolling {} --window 3 -o out.xlsx", 1),
+        ("ulimit -f 8; {} rolling {} --window 3 -o out.parquet", 1),
+    ],
+)
+def test_output_that_cannot_be_written(csv, tmp_path, line, sentences):
+    path = csv("x,y\n" + "".join(f"{i},{i * i % 101}\n" for i in range(5_000)))
+    line = line.format(f"{sys.executable} -m bestline", path)
+    done = subprocess.run(line, shell=True, cwd=tmp_path, capture_output=True, text=True)
+    _read, *rest = done.stderr.splitlines()
+    assert [text.startswith("bestline: cannot write") for text in rest] == [True] * sentences
+    assert list(tmp_path.iterdir()) == [path]

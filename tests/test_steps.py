@@ -16,7 +16,7 @@ NUMBER = r"\d+\.?\d*(?:e[+-]\d+)?"
 
 def steps(x, y, rows=True, **options):
     fit = bestline.fit(x, y, **options)
-    return fit.steps() if rows else steps_of(fit._model, fit._caption(), None, fit.weighting)
+    return fit.steps() if rows else steps_of(fit._model, fit.view().equation, None, fit.weighting)
 
 
 def by_hand(formula):

@@ -6,23 +6,26 @@
 """
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from bestline.methods import METHODS
 
 if TYPE_CHECKING:
-    from bestline.api.calibration import Calibration as Calibration
-    from bestline.api.calibration import calibrate as calibrate
-    from bestline.api.columns import fit_columns as fit_columns
-    from bestline.api.comparing import compare_slopes as compare_slopes
-    from bestline.api.errors_in_both import deming as deming
-    from bestline.api.errors_in_both import york as york
-    from bestline.api.fit import fit as fit
-    from bestline.api.fitted import Fit as Fit
-    from bestline.api.groups import fit_groups as fit_groups
-    from bestline.api.line import Line as Line
-    from bestline.api.rolling import fit_rolling as fit_rolling
-    from bestline.api.summary import Summary as Summary
-    from bestline.api.theil_sen import theil_sen as theil_sen
     from bestline.errors import DataError as DataError
+    from bestline.errors import DataWarning as DataWarning
+    from bestline.lines.calibration import Calibration as Calibration
+    from bestline.lines.calibration import calibrate as calibrate
+    from bestline.lines.comparing import compare_slopes as compare_slopes
+    from bestline.lines.deming import deming as deming
+    from bestline.lines.least_squares import Fit as Fit
+    from bestline.lines.least_squares import fit as fit
+    from bestline.lines.line import Line as Line
+    from bestline.lines.summary import Summary as Summary
+    from bestline.lines.theil_sen import theil_sen as theil_sen
+    from bestline.lines.york import york as york
+    from bestline.many.columns import fit_columns as fit_columns
+    from bestline.many.groups import fit_groups as fit_groups
+    from bestline.many.rolling import fit_rolling as fit_rolling
     from bestline.reading import read as read
     from bestline.records import Check as Check
     from bestline.records import Estimate as Estimate
@@ -37,29 +40,27 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that the command starts quickly and `--help` at once.
 _HOMES = {
-    "api.calibration": ("Calibration", "calibrate"),
-    "api.columns": ("fit_columns",),
-    "api.comparing": ("compare_slopes",),
-    "api.groups": ("fit_groups",),
-    "api.rolling": ("fit_rolling",),
-    "api.summary": ("Summary",),
-    "api.fit": ("fit",),
-    "api.fitted": ("Fit",),
-    "api.line": ("Line",),
-    "api.errors_in_both": ("deming", "york"),
-    "api.theil_sen": ("theil_sen",),
-    "teaching.simulation": ("sample_slopes", "simulate"),
-    "teaching.presets": ("PRESETS",),
-    "errors": ("DataError",),
+    "errors": ("DataError", "DataWarning"),
+    "lines.calibration": ("Calibration", "calibrate"),
+    "lines.comparing": ("compare_slopes",),
+    "lines.least_squares": ("Fit",),
+    "lines.line": ("Line",),
+    "lines.summary": ("Summary",),
+    "many.columns": ("fit_columns",),
+    "many.groups": ("fit_groups",),
+    "many.rolling": ("fit_rolling",),
     "reading": ("read",),
     "records": ("Check", "Estimate", "Interval", "Limits", "Significance"),
+    "teaching.presets": ("PRESETS",),
+    "teaching.simulation": ("sample_slopes", "simulate"),
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
+_HOME_OF |= {method.function: method.module for method in METHODS.values()}
 __all__ = sorted(_HOME_OF)
 
 if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> Any:
+    def __getattr__(name: str) -> object:
         if name not in _HOME_OF:
             raise AttributeError(f"module 'bestline' has no attribute {name!r}")
         globals()[name] = getattr(importlib.import_module(f"bestline.{_HOME_OF[name]}"), name)

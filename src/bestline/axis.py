@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from bestline.errors import DataError
+from bestline.options import SECONDS
 from bestline.sums.points import Scaled
 from bestline.sums.rational import Exact, rounded
 from bestline.sums.sums import Array
@@ -14,22 +15,13 @@ from bestline.sums.sums import Array
 Kind: TypeAlias = Literal["number", "date", "duration"]
 XValue: TypeAlias = float | np.datetime64 | np.timedelta64
 
-SECONDS = {
-    "second": 1,
-    "minute": 60,
-    "hour": 3_600,
-    "day": 86_400,
-    "week": 604_800,
-    "month": 2_629_800,
-    "year": 31_557_600,
-}
-
 
 class Axis(NamedTuple):
     """On a time axis, x is counted in `per`s since 1970-01-01 UTC, or since zero."""
 
     kind: Kind = "number"
     per: str | None = None
+    zoned: bool = False
 
     @property
     def scale(self) -> Exact:
@@ -69,11 +61,9 @@ class Axis(NamedTuple):
 NUMBERS = Axis()
 
 
-def axis_for(kind: Kind, per: str | None) -> Axis:
-    if per is None:
-        return NUMBERS if kind == "number" else Axis(kind, "day")
-    if per not in SECONDS:
-        raise DataError(f"per is {per!r}; choose one of {', '.join(SECONDS)}")
-    if kind == "number":
+def axis_for(kind: Kind, per: str | None, zoned: bool = False) -> Axis:
+    if kind != "number":
+        return Axis(kind, per or "day", zoned)
+    if per:
         raise DataError(f"a slope per {per} needs dates or times as x; leave out per for numbers")
-    return Axis(kind, per)
+    return NUMBERS

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bestline.axis import Kind
+from bestline.errors import DataError
 from bestline.sums.points import Scaled
 from bestline.sums.rational import Exact
 from bestline.sums.sums import Array
@@ -22,6 +23,7 @@ class Column(NamedTuple):
     unit: Exact = 1
     kind: Kind = "number"
     mask: Array | None = None
+    zoned: bool = False  # whether its dates came with a zone, and so are known to be in UTC
 
     def scaled(self, rows: Array | slice = slice(None)) -> Scaled:
         return Scaled(self.values[rows], self.unit)
@@ -36,13 +38,20 @@ class Column(NamedTuple):
             return np.asarray(np.abs(self.values) == math.inf)
         return np.isinf(self.values)
 
+    def is_complete(self) -> bool:
+        """Say quickly whether nothing is missing or infinite. False may also mean "look closer"."""
+        kind = self.values.dtype.kind
+        if kind == "f":
+            return bool(np.isfinite(self.values).all())
+        return kind != "O" and self.mask is None
+
     def copy(self) -> "Column":
-        mask = None if self.mask is None else self.mask.copy()
-        return Column(self.values.copy(), self.unit, self.kind, mask)
+        values, unit, kind, mask, zoned = self
+        return Column(values.copy(), unit, kind, None if mask is None else mask.copy(), zoned)
 
     def take(self, rows: Array | slice) -> "Column":
-        mask = None if self.mask is None else self.mask[rows]
-        return Column(self.values[rows], self.unit, self.kind, mask)
+        values, unit, kind, mask, zoned = self
+        return Column(values[rows], unit, kind, None if mask is None else mask[rows], zoned)
 
     def masked(self, mask: Array) -> "Column":
         """Return the column with these rows missing too."""
@@ -61,14 +70,31 @@ def fits_doubles(values: Array) -> bool:
     return bool(values.min() >= -WHOLE_IN_A_DOUBLE and values.max() <= WHOLE_IN_A_DOUBLE)
 
 
-def joined(parts: Sequence[Scaled]) -> Scaled:
-    """Concatenate without loss, whatever the parts' types and units."""
-    parts = [part for part in parts if len(part.values)] or parts[:1]
-    if len(parts) == 1:
-        return parts[0]
-    arrays = [part.values for part in parts]
+def same_kind(before: Kind, now: Kind, name: str) -> Kind:
+    if before != now:
+        raise DataError(f"{name!r} holds {before}s and then {now}s; give every x in the same form")
+    return now
+
+
+def joined_columns(columns: Sequence[Column], name: str) -> Column:
+    """Put columns end to end without loss, whatever their types and units."""
+    masks = [column.missing() for column in columns]
+    like = next((c for c, mask in zip(columns, masks, strict=True) if not mask.all()), columns[0])
+    parts = [
+        like._replace(values=np.zeros(len(mask), like.values.dtype)) if mask.all() else column
+        for column, mask in zip(columns, masks, strict=True)
+    ]  # a block of blanks has no type of its own
+    for part in parts:
+        same_kind(like.kind, part.kind, name)
+    arrays, mask = [part.values for part in parts], np.concatenate(masks)
     same_type = len({array.dtype for array in arrays}) == 1
     if len({part.unit for part in parts}) == 1 and (same_type or all(map(fits_doubles, arrays))):
-        return Scaled(np.concatenate(arrays), parts[0].unit)
-    exact = [Fraction(value) * part.unit for part in parts for value in part.values.tolist()]
-    return Scaled(np.array(exact, object))
+        return like._replace(values=np.concatenate(arrays), mask=None).masked(mask)
+    exact = [_exact(value, part.unit) for part in parts for value in part.values.tolist()]
+    return like._replace(values=np.array(exact, object), unit=1, mask=None).masked(mask)
+
+
+def _exact(value: Exact | float, unit: Exact) -> Exact | float:
+    if value != value:
+        return 0
+    return value if abs(value) == math.inf else Fraction(value) * unit

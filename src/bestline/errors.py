@@ -1,5 +1,62 @@
-"""The one error that bad data raises."""
+"""The error that bad data raises. It holds its place and its mends, for each front end to word."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Place(NamedTuple):
+    """A line of a file, a row of a sheet, or a position in an array."""
+
+    unit: str
+    number: int
+    within: str = ""  # the file or partition, where there are several
+
+    def __str__(self) -> str:
+        return f"{self.unit} {self.number}" + (f" of {self.within}" if self.within else "")
+
+
+class Mend(NamedTuple):
+    """An option that gets past an error. With no `value`, the user has to supply one."""
+
+    option: str
+    value: object = None
+    when: str = ""  # the reading that it stands for, such as "if it is a total"
+
+
+def as_keyword(mend: Mend) -> str:
+    if mend.option == "call":  # another method, which in Python is another function
+        return f"it to {str(mend.value).replace('least-squares', 'fit').replace('-', '_')}()"
+    return mend.option + ("=" if mend.value is None else f"={mend.value!r}")
 
 
 class DataError(ValueError):
-    """The data cannot give the answer asked for. The message names the cause and the mend."""
+    """The data cannot give the answer asked for. The message names the cause and the mend.
+
+    `option` is set where an option is at fault whatever the data, and `problem` then follows
+    its name. Several `mends` are the answers to a question.
+    """
+
+    def __init__(
+        self, problem: str, *mends: Mend, place: Place | None = None, option: str = ""
+    ) -> None:
+        super().__init__(problem)
+        self.problem, self.mends, self.place, self.option = problem, mends, place, option
+
+    def about(self, subject: str) -> "DataError":
+        """Return the same error, said of a file or a sample."""
+        problem = self.problem if self.option else f"{subject}: {self.problem}"
+        return type(self)(problem, *self.mends, place=self.place, option=self.option)
+
+    def worded(self, spell: Callable[[Mend], str]) -> str:
+        """Return the message, with each option as `spell` writes it."""
+        start = f"{spell(Mend(self.option)).rstrip('=')} " if self.option else ""
+        ways = [f"{mend.when}, give " * bool(mend.when) or "give " for mend in self.mends]
+        mends = "; or ".join(way + spell(mend) for way, mend in zip(ways, self.mends, strict=True))
+        return start + self.problem + (f"; {mends}" if mends else "")
+
+    def __str__(self) -> str:
+        return self.worded(as_keyword)
+
+
+class DataWarning(UserWarning):
+    """Lines that hold numbers were left out of a result that has no `notes` to say so."""

@@ -1,11 +1,14 @@
 """Small results, read by name."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
+
+# A float, an array of them, or a date: whichever suits what was asked.
+Value: TypeAlias = Any
 
 
 class Interval(NamedTuple):
-    low: Any
-    high: Any
+    low: Value
+    high: Value
 
 
 class Significance(NamedTuple):
@@ -19,10 +22,10 @@ class Significance(NamedTuple):
 class Estimate(NamedTuple):
     """An estimated x, its standard error, and the ends of its interval."""
 
-    value: Any
+    value: Value
     se: float
-    low: Any
-    high: Any
+    low: Value
+    high: Value
 
 
 class Check(NamedTuple):

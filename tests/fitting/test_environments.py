@@ -98,3 +98,50 @@ def test_large_doubles_are_not_copied():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < x.nbytes / 100
+
+
+MANY = """
+import bestline, numpy as np, polars as pl
+row = np.arange(200_000)
+x, y = row * 1.0, 3.0 * row + row % 2
+def slopes(key):
+    tables = (
+        bestline.fit_groups(x, y, key),
+        bestline.fit_columns(x, np.c_[y, y]),
+        bestline.fit_rolling(x[:3_000], y[:3_000], 3),
+    )
+    return [bestline.fit(x, y).slope, *(table["slope"][-1] for table in tables)]
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+def test_tables_of_lines_in_a_forked_pool():
+    code = f"""{MANY}
+import multiprocessing
+def table(key): return bestline.fit_groups(x, y, key)
+keys = [row % 7, row % 7 * 0.5, [f"k{{k % 7}}" for k in row], pl.Series([None, 1] * 100_000)]
+wide = pl.Series([None, 2**60, 2**60 + 1])
+def from_wide(_): return bestline.fit(wide, [0, 1, 3]).slope
+here = list(map(table, keys))
+pl.DataFrame({{"k": row}}).group_by("k").len()
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    there = pool.map_async(table, keys).get(60)
+    print(all(a.equals(b) for a, b in zip(here, there)), *pool.map_async(from_wide, [0]).get(60))
+    print(*pool.map_async(slopes, keys[:1]).get(60)[0])
+"""
+    same, *slopes = output_of(start(code))
+    assert same == "True"
+    assert list(map(float, slopes)) == pytest.approx([2, 3, 3, 3, 3])
+
+
+def test_without_numba_or_threads(csv):
+    path = csv("x,y\n" + "".join(f"{i},{3 * i}\n" for i in range(600_000)))
+    code = f"""
+import sys, threading
+sys.modules["numba"] = None
+def refuse(thread): raise RuntimeError("can't start new thread")
+threading.Thread.start = refuse
+{MANY}
+print(*slopes(row % 7), bestline.fit(data={str(path)!r}).slope, len(bestline.fit(x, y).points()))
+"""
+    assert list(map(float, output_of(start(code)))) == pytest.approx([3] * 5 + [200_000])

@@ -122,8 +122,22 @@ def test_ar1_errors_by_their_definition():
     order = RANDOM.permutation(100)
     days = np.datetime64("2026-01-01") + order
     assert bestline.fit(days, y[order], standard_errors="ar1").slope_se == same(se[1])
-    assert bestline.fit(x[order], y[order], standard_errors="ar1").slope_se < 0.7 * se[1]
+    assert bestline.fit(x[order], y[order], standard_errors="ar1").slope_se == same(se[1])
+    uneven = x[order] + np.linspace(0, 0.9, 100)  # no longer a series, so taken as given
+    assert bestline.fit(uneven, y[order], standard_errors="ar1").slope_se < 0.7 * se[1]
     assert math.isnan(bestline.fit(x, np.cos(x / 16), standard_errors="ar1").slope_se)
+
+
+@pytest.mark.parametrize("years", [10, 400])
+def test_decimal_years_in_the_order_of_a_melted_table_are_a_series(years):
+    x = (1600 + np.arange(12 * years) / 12).round(3)
+    y = np.convolve(RANDOM.normal(size=len(x) + 4), np.ones(5), "valid")
+    melted = np.arange(len(x)).reshape(-1, 12).T.ravel()[5:]  # every January, then February
+    ours = bestline.fit(x[melted], y[melted], standard_errors="ar1")
+    in_order = bestline.fit(x[np.sort(melted)], y[np.sort(melted)], standard_errors="ar1")
+    assert ours.slope_se == same(in_order.slope_se)
+    assert "rows in order of x" in str(ours)
+    assert bestline.fit(x[melted], y[melted]).checks()[2].flagged
 
 
 def test_a_new_point_never_gets_a_made_up_weight():

@@ -214,7 +214,7 @@ def test_dates_give_a_slope_per_day(x):
     assert (fit.x_mean, *fit.x_range) == (MIDNIGHTS[2], MIDNIGHTS[0], MIDNIGHTS[4])
     assert fit.predict("2026-03-06") == fit.predict(dt.date(2026, 3, 6)) == 5.4
     assert fit.predict(x) == close(np.array([1.4, 2.2, 3, 3.8, 4.6]))
-    assert pd.Timestamp(list(fit.points()["x"])[1]) == MIDNIGHTS[1]
+    assert pd.Timestamp(list(fit.points()["x"])[1]).timestamp() == 1_772_409_600
     assert fit.to_dict()["x_range"] == ["2026-03-01", "2026-03-05"]
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 import bestline
-from bestline.rows.cleaning import MANY_COMPILED_FROM
+from bestline.sums import engine
 from tests.truth import close, digits, exact_line
 
 FULL = (
@@ -18,7 +18,7 @@ FULL = (
     "residual_sd",
     "slope_p",
 )
-LARGE = MANY_COMPILED_FROM + 403  # enough rows for the kernels, and not a whole number of lanes
+LARGE = engine.GROUPS.compiled_from + 403  # enough for the kernels, and not whole lanes
 
 
 def fewest_digits(row, x, y, w=None, through_origin=False):

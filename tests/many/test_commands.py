@@ -1,12 +1,14 @@
 import io
 import subprocess
 import sys
+import zipfile
 
 import numpy as np
 import polars as pl
 import pytest
 
-from tests.many.helpers import FULL, fewest_digits
+from bestline.sums import engine
+from tests.many.helpers import FULL, fewest_digits, noisy
 
 SALES = "store,date,sales\n" + "".join(
     f"{store},2026-01-0{day},{base + slope * day}\n"
@@ -70,7 +72,7 @@ def test_a_small_pipe_does_not_load_numba(flags):
     name, *rest = flags.split()
     script = f"""
 import sys
-from bestline.cli.{name} import command
+from bestline.cli.many import {name} as command
 command.main(["-", *{rest}], standalone_mode=False)
 assert "numba" not in sys.modules"""
     done = subprocess.run(
@@ -110,3 +112,24 @@ def test_a_workbook_keeps_wide_keys_under_a_name_like_a_statistic(run, tmp_path)
 def test_it_says_what_a_dated_slope_is_per_and_why_there_is_none(run, csv):
     assert "per week" in run("groups", csv(SALES), "--by", "store", "--per", "week").stderr
     assert "--min-points" in run("rolling", csv("x,y\n1,2\n2,3\n"), "--window", 9).stderr
+
+
+def test_a_spike_in_a_pipe_hides_no_scatter(run, monkeypatch):
+    monkeypatch.setattr("bestline.many.driver._FEW_LINES", 0)
+    monkeypatch.setattr(engine.GROUPS, "file_compiled_from", 0)
+    x, y = noisy(4_000)
+    x[7] = y[7] = 9.97e36
+    text = pl.DataFrame({"x": x, "y": y, "key": np.arange(4_000) % 2}).write_csv()
+    table = pl.read_csv(run("groups", "-", "--by", "key", stdin=text).stdout.encode())
+    assert fewest_digits(table.row(1, named=True), x[1::2], y[1::2]) >= 13
+
+
+def test_a_sheet_keeps_long_keys_and_zoned_times_apart(run, tmp_path):
+    keys = pl.Series([10**19, 10**19 + 1] * 2, dtype=pl.Decimal(20, 0))
+    times = pl.Series([1_792_888_200, 1_792_891_800] * 2) * 10**6  # both 02:30 in Paris
+    times = times.cast(pl.Datetime("us", "UTC")).dt.convert_time_zone("Europe/Paris")
+    frame = pl.DataFrame({"x": range(4), "y": range(4), "key": keys, "at": times})
+    frame.write_parquet(tmp_path / "in.parquet")
+    run("groups", tmp_path / "in.parquet", "--by", "key", "--by", "at", "-o", tmp_path / "o.xlsx")
+    texts = zipfile.ZipFile(tmp_path / "o.xlsx").read("xl/sharedStrings.xml").decode()
+    assert all(text in texts for text in (str(10**19 + 1), "+02:00", "+01:00"))

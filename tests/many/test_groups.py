@@ -8,7 +8,8 @@ import pyarrow as pa
 import pytest
 
 from bestline import DataError, fit_groups, read
-from bestline.rows import tallies
+from bestline.many import group_sums
+from bestline.sums import engine
 from tests.many.helpers import (
     CONVENTIONS,
     FULL,
@@ -31,9 +32,9 @@ def keys_for(n, groups=7):
 @pytest.fixture
 def short_runs(monkeypatch):
     """Cut rows into many runs, as threads and batches would."""
-    monkeypatch.setattr(tallies, "_MOST_ROWS", 500)
-    monkeypatch.setattr(tallies, "_WORTH_A_MERGE", 10)
-    monkeypatch.setattr(tallies, "_WORTH_A_THREAD", 1_000)
+    monkeypatch.setattr(group_sums, "_MOST_ROWS", 500)
+    monkeypatch.setattr(group_sums, "_WORTH_A_MERGE", 10)
+    monkeypatch.setattr(engine.GROUPS, "thread_from", 1_000)
 
 
 @SIZES
@@ -81,7 +82,7 @@ def test_options_mean_what_they_do_in_fit(name, n, short_runs):
 @pytest.fixture
 def few_redone(monkeypatch):
     """Make 6,000 groups too many to sum again exactly."""
-    monkeypatch.setattr("bestline.api.many._MOST_REDONE", 5_000)
+    monkeypatch.setattr("bestline.many.driver._FEW_LINES", 5_000)
 
 
 @pytest.mark.parametrize("copies", [1, 6_000])
@@ -93,7 +94,7 @@ def test_degenerate_groups_follow_the_conventions(copies, few_redone):
     assert table["slope_p"][:5].to_list() == [None, None, 0, 0, None]
 
 
-@pytest.mark.parametrize(("noise", "least"), [(1e-6, 13), (1e-9, 9), (1e-12, 3)])
+@pytest.mark.parametrize(("noise", "least"), [(1e-6, 13), (1e-9, 9), (1e-12, 6)])
 def test_too_many_tight_groups_keep_the_digits_that_the_manual_states(noise, least, few_redone):
     x, _ = noisy(600_000)
     y = 0.1 * x + 0.3 + noise * 0.1 * x.std() * np.random.default_rng(3).normal(size=len(x))
@@ -191,7 +192,7 @@ def test_polars_categories():
 
 
 def test_files_of_different_types_are_one_data_set(tmp_path, monkeypatch):
-    monkeypatch.setattr(tallies, "may_compile", lambda source, rows: rows > 40)
+    monkeypatch.setattr(engine.GROUPS, "compiles", lambda rows, file_rows: True)
     day, key = np.datetime64("2026-01-01") + np.arange(120), keys_for(120, 3)
     y = np.where(key == 0, 3.0 * np.arange(120), noisy(120)[1])
     frame = pl.DataFrame({"x": day, "y": y, "key": key})

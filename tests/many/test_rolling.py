@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from bestline import DataError, fit_rolling
-from bestline.api import rolling
+from bestline.many import rolling
 from tests.many.helpers import (
     CONVENTIONS,
     FULL,
@@ -205,3 +205,27 @@ def test_many_windows_with_a_spike_in_both_x_and_y():
     x[500::1000] = y[500::1000] = 1e15
     row, rows = fit_rolling(x, y, 250).row(600, named=True), slice(351, 601)
     assert fewest_digits(row, x[rows], y[rows]) >= 13
+
+
+@pytest.mark.parametrize("n", [30, 3_000])
+@pytest.mark.parametrize("window", [5, "7d"])
+def test_windows_trail_in_time_when_the_newest_row_is_first(window, n):
+    days, y = np.datetime64("2020-01-01") + np.arange(n), noisy(n)[1]
+    table = fit_rolling(days[::-1], y[::-1], window)
+    size = 5 if window == 5 else 7
+    assert table["slope"][0] == pytest.approx(np.polyfit(range(size), y[-size:], 1)[0], rel=1e-11)
+    assert table["slope"][-1] is None
+
+
+def test_dates_in_no_order_are_refused():
+    days = np.datetime64("2020-01-01") + np.array([0, 1, 2, 0, 1, 2])
+    with pytest.raises(DataError, match=r"position 3.*by="):
+        fit_rolling(days, range(6), 2)
+
+
+def test_spikes_hide_no_scatter_however_many_windows_hold_them(monkeypatch):
+    monkeypatch.setattr("bestline.many.driver._FEW_LINES", 0)
+    x, y = noisy(3_000)
+    x[::10] = y[::10] = 9.97e36
+    row = fit_rolling(x, y, 20).row(1_234, named=True)
+    assert fewest_digits(row, x[1_215:1_235], y[1_215:1_235]) >= 13

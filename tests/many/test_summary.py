@@ -2,6 +2,7 @@ import json
 import pickle
 import zlib
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -145,3 +146,13 @@ def test_sums_and_fits_do_not_follow_later_updates():
         line.points()
     with pytest.raises(DataError, match="no usable points"):
         Summary().fit()
+
+
+def test_a_pickle_of_the_first_release_opens_and_new_ones_name_no_folder():
+    summary = Summary()
+    summary.update([1, 2, 3, None], [2, 4, 7, 1])
+    stored = (Path(__file__).parent / "summary-0.1.0.pickle").read_bytes()
+    assert b"bestline.api.summary" in stored
+    assert pickle.loads(stored) == summary
+    assert pickle.dumps(summary, 0).startswith(b"cbestline\nSummary\n")
+    assert b"bestline." not in pickle.dumps(summary)

@@ -13,7 +13,7 @@ DATA = "".join(f"{x},{y}\n" for x, y in POINTS)
 @pytest.mark.parametrize("end", ["\r\n", "\r"])
 def test_line_numbers_wherever_the_cuts_fall(shift, end):
     text = f"t{'_' * shift},v\n{DATA}".replace("\n", end)
-    places = [b.place(i) for b in select(text).blocks() for i in range(len(b.columns[0]))]
+    places = [str(b.places.at(i)) for b in select(text).blocks() for i in range(len(b.columns[0]))]
     assert places == [f"line {i + 2}" for i in range(1500)]
 
 

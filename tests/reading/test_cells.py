@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 import polars as pl
 import pytest
 
-from bestline.reading.cells import parse_text
+from bestline.reading import parse_text
 from tests.reading.helpers import refused, rows
 
 
@@ -155,12 +155,12 @@ def test_a_given_date_format(cells, spelling, expected):
 
 def test_nanoseconds_are_kept():
     cells = pl.Series(["1970-01-01 00:00:01", "1970-01-01 00:00:01.000000001"])
-    assert parse_text(cells, "t", dates=True).dt.epoch("ns").to_list() == [10**9, 10**9 + 1]
+    assert parse_text(cells, "t").dt.epoch("ns").to_list() == [10**9, 10**9 + 1]
 
 
 def test_strings_that_are_not_from_a_file():
     cells = pl.Series([" 1.5", None, "n/a", "$2"])
-    assert parse_text(cells, "y", dates=False).to_list() == [1.5, None, None, 2]
+    assert parse_text(cells, "y").to_list() == [1.5, None, None, 2]
     assert cells.to_list() == [" 1.5", None, "n/a", "$2"]
     with refused("position 1, column 'y': '2026-01-01' is not a number"):
-        parse_text(pl.Series([None, "2026-01-01"]), "y", dates=False)
+        parse_text(pl.Series(["1", "2026-01-01", "2"]), "y")

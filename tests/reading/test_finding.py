@@ -366,7 +366,7 @@ def test_columns_for_a_picker():
 def test_the_account_of_what_was_read():
     selection = select("Class 9\n\nt;v\n1;2,5\n\n2;3,5\nSumme;6\n")
     [block] = selection.blocks()
-    assert [block.place(0), block.place(1)] == ["line 4", "line 6"]
+    assert [str(block.places.at(k)) for k in (0, 1)] == ["line 4", "line 6"]
     assert selection.describe() == (
         "data: header on line 3, separated by semicolons, decimal comma; "
         "skipped lines 1-2, 7 (totals)"

@@ -1,1 +1,1 @@
-"""The public calls and classes. They join `data`, `stats` and `show`, and compute little."""
+"""Only what stored pickles name."""

@@ -1,5 +1,6 @@
 """The `bestline` command. It reads arguments, calls the library and prints."""
 
+import contextlib
 import gc
 import importlib
 import io
@@ -11,8 +12,16 @@ import click
 
 import bestline
 from bestline.errors import DataError
+from bestline.show.terminal import SPELLED_OUT, printable
+from bestline.sums import engine
 
-_COMMANDS = ("fit", "calibrate", "groups", "rolling", "serve")
+_MODULES = {
+    "fit": "fit",
+    "calibrate": "calibrate",
+    "groups": "many",
+    "rolling": "many",
+    "serve": "serve",
+}
 _INTERRUPTED = 130
 
 
@@ -20,22 +29,25 @@ class _Commands(click.Group):
     """Loads only the command that runs, and turns bad data into one sentence."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> Any:
-        if cmd_name not in _COMMANDS:
+        if cmd_name not in _MODULES:
             if "." in cmd_name and not ctx.resilient_parsing:
                 raise click.UsageError(f"name a command first: bestline fit {cmd_name!r}", ctx)
             return None
-        return importlib.import_module(f"bestline.cli.{cmd_name}").command
+        return getattr(importlib.import_module(f"bestline.cli.{_MODULES[cmd_name]}"), cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except DataError as error:
-            from bestline.show.numbers import printable
+            from bestline.cli.flags import spelled
 
-            click.echo(f"bestline: {printable(str(error))}", err=True)
+            message = printable(error.worded(spelled))
+            if error.option:
+                raise click.UsageError(message) from None
+            click.echo(f"bestline: {message}", err=True)
             ctx.exit(1)
         except KeyboardInterrupt:
             ctx.exit(_INTERRUPTED)
@@ -62,12 +74,20 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(errors=SPELLED_OUT)
+    engine.expect_one_fit()
+    status = 0
     try:
-        commands.main(prog_name="bestline")
-    except SystemExit as stop:
         try:
+            # Only a FILE is a pattern. On Windows, Click would take "*" as one in any argument.
+            commands.main(prog_name="bestline", windows_expand_args=False)
+        except SystemExit as stop:
+            status = stop.code if isinstance(stop.code, int) else 1
             sys.stdout.flush()
-            sys.stderr.flush()
-        finally:
-            os._exit(stop.code if isinstance(stop.code, int) else 1)
+    except OSError as error:
+        status = 1
+        if not isinstance(error, BrokenPipeError):  # the reader, such as head, has seen enough
+            click.echo(f"bestline: cannot write the output: {error.strerror or error}", err=True)
+    with contextlib.suppress(OSError):
+        sys.stderr.flush()
+    os._exit(status)

@@ -6,11 +6,12 @@ from typing import Any
 import click
 
 import bestline
-from bestline.cli import options, outputs, terminal
+from bestline.cli import console, flags, outputs
+from bestline.methods import OPTIONS_OF
 
 
-@click.command("calibrate", short_help="Fit standards, and read unknowns off the line.")
-@options.columns
+@click.command(cls=flags.Command, short_help="Fit standards, and read unknowns off the line.")
+@flags.columns
 @click.option(
     "--unknown",
     "unknowns",
@@ -18,38 +19,26 @@ from bestline.cli import options, outputs, terminal
     multiple=True,
     help="One sample's reading, or its replicates in quotes, separated by spaces.",
 )
-@options.weights
-@options.sigma
-@options.new_point
-@options.through_origin
-@options.level
+@flags.new_point
+@flags.level
 @click.option(
     "--alpha",
-    type=options.probability,
+    type=flags.probability,
     default=0.05,
     show_default=True,
     help="The error rate behind the DIN 32645 limits.",
 )
-@options.as_json
-@options.plot
-@options.missing
-@options.reading
-def command(
-    files: tuple[str, ...],
-    x: str | None,
-    y: str | None,
+@flags.as_json
+@flags.plot
+@flags.options(OPTIONS_OF["calibrate"])
+def calibrate(
+    files: list[str],
     unknowns: tuple[str, ...],
-    weights: str | None,
-    sigma: str | float | None,
-    new_weight: float | None,
-    new_sigma: float | None,
-    through_origin: bool,
     level: float,
     alpha: float,
     as_json: bool,
     plot: Path | None,
-    missing: str,
-    **reading: Any,
+    **given: Any,
 ) -> None:
     """Fit the standards in FILE, with amounts as x and readings as y, and estimate unknowns.
 
@@ -60,30 +49,19 @@ def command(
       bestline calibrate standards.csv --unknown 0.412 --unknown "0.73 0.75 0.74"
       bestline calibrate run.xlsx -x ng/mL -y area --weights 1/x2
     """
-    options.new_point_of(weights, sigma, new_weight, new_sigma)
-    options.refuse({"--alpha": alpha >= 0.5}, "is an error rate, such as 0.05, and so below 0.5")
+    (keywords, reading), new_point = flags.keywords_of(given), flags.new_point_of(given)
+    flags.refuse({"--alpha": alpha >= 0.5}, "is an error rate, such as 0.05, and so below 0.5")
+    keywords |= {f"new_{name}": value for name, value in new_point.items()}
+    keywords |= {"unknowns": list(map(_readings, unknowns)), "level": level, "alpha": alpha}
     outputs.protect(files, plot)
-    with terminal.opened(files, reading) as table:
-        calibration = bestline.calibrate(
-            x,
-            y,
-            data=table,
-            unknowns=[_readings(text) for text in unknowns],
-            weights=weights,
-            sigma=sigma,
-            new_weight=new_weight,
-            new_sigma=new_sigma,
-            through_origin=through_origin,
-            level=level,
-            alpha=alpha,
-            missing=missing,
-        )
+    with console.opened(files, reading) as table:
+        calibration = bestline.calibrate(given["x"], given["y"], data=table, **keywords)
         fit = calibration.fit
         if plot:
             outputs.write(plot, fit.to_image(outputs.kind_of(plot), level))
-    terminal.say_what_was_read(fit.reading, fit.n, fit.dropped, fit.dropped_at)
+    console.say_what_was_read(fit.reading, fit.n, fit.view().left_out)
     if as_json:
-        terminal.print_json(calibration.to_dict())
+        console.print_json(calibration.to_dict())
     else:
         click.echo(calibration)
 

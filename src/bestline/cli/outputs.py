@@ -1,6 +1,7 @@
 """Files that commands write: whole or not at all, and never over an input."""
 
 import contextlib
+import glob
 import os
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -41,6 +42,16 @@ def path_for(kinds: Collection[str]) -> Callable[..., Path | None]:
         return path
 
     return check
+
+
+def inputs(_context: click.Context, _argument: click.Parameter, names: Sequence[str]) -> list[str]:
+    """Expand a pattern that the shell left alone, unless a file has that very name."""
+    files = []
+    for name in names:
+        is_pattern = not os.path.lexists(name) and any(sign in name for sign in "*?[")
+        found = glob.glob(os.path.expanduser(name)) if is_pattern else []  # noqa: PTH111, PTH207
+        files += sorted(found) or [name]
+    return files
 
 
 def kind_of(path: Path) -> str:

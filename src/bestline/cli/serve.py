@@ -2,10 +2,12 @@
 
 import click
 
+from bestline.cli.flags import Command
+
 _HOST = "127.0.0.1"
 
 
-@click.command("serve", short_help="Open the calculator and the simulator in a browser.")
+@click.command(cls=Command, short_help="Open the calculator and the simulator in a browser.")
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),
@@ -15,7 +17,7 @@ _HOST = "127.0.0.1"
     help="The port, or 0 for any free one.",
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-def command(port: int, no_browser: bool) -> None:
+def serve(port: int, no_browser: bool) -> None:
     """Serve a calculator with worked steps, and a simulator of least squares.
 
     The page works offline, and only this computer can reach it. Ctrl-C stops it.

@@ -1,8 +1,11 @@
 """Result tables as files, as CSV down a pipe, or for a person at a terminal."""
 
+import io
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import click
 import polars as pl
@@ -11,10 +14,12 @@ import polars.selectors as cs
 from bestline.cli.outputs import kind_of, replacing
 from bestline.errors import DataError
 from bestline.show.document import TextTable, table_lines
-from bestline.show.numbers import figure, printable
+from bestline.show.numbers import figure
+from bestline.show.terminal import printable
 
 _SHEET_ROWS = 1_048_575
 _SCREEN_ROWS = 40
+_ROWS_AT_ONCE = 100_000
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
@@ -30,23 +35,33 @@ def deliver(table: pl.DataFrame, path: Path | None) -> None:
 
 
 def _write(table: pl.DataFrame, kind: str, file: BinaryIO) -> None:
+    """Python does the writing, since its errors say whether a disk is full or a pipe closed."""
     odd = table.select(cs.nested() | cs.binary()).columns
     if odd and kind not in ("parquet", "arrow", "feather", "ipc"):
         raise DataError(
             f"{kind} cannot hold the lists or bytes of {odd[0]!r}; use -o with .parquet"
         )
     if kind in ("csv", "tsv"):
-        _as_text(table).write_csv(file, separator="," if kind == "csv" else "\t")
+        for k, part in enumerate(
+            _as_text(table).iter_slices(_ROWS_AT_ONCE) if len(table) else [_as_text(table)]
+        ):
+            text = part.write_csv(separator="," if kind == "csv" else "\t", include_header=not k)
+            file.write(text.encode())
     elif kind == "xlsx":
-        _write_workbook(table, file)
+        file.write(_in_memory(partial(_write_workbook, table)))
     elif kind == "parquet":
-        table.write_parquet(file)
+        file.write(_in_memory(table.write_parquet))
     elif kind == "json":
         file.write(table.write_json().encode())
     elif kind in ("jsonl", "ndjson"):
-        table.write_ndjson(file)
+        file.write(table.write_ndjson().encode())
     else:
-        table.write_ipc(file)
+        file.write(_in_memory(table.write_ipc))
+
+
+def _in_memory(write: Callable[[BinaryIO], object]) -> memoryview:
+    write(buffer := io.BytesIO())
+    return buffer.getbuffer()
 
 
 def _as_text(table: pl.DataFrame) -> pl.DataFrame:
@@ -74,16 +89,21 @@ def _write_workbook(table: pl.DataFrame, file: BinaryIO) -> None:
         raise DataError(f"a sheet holds {_SHEET_ROWS:,} rows, not {table.height:,}; write .csv")
     table = table.with_columns(s.cast(pl.String) for s in table if _is_past_a_sheet(s))
     text_stays_text = {"strings_to_formulas": False, "strings_to_urls": False}
-    options = {**text_stays_text, "nan_inf_to_errors": True, "remove_timezone": True}
+    options = {**text_stays_text, "nan_inf_to_errors": True}
     with xlsxwriter.Workbook(file, {**options, "in_memory": True}) as workbook:
         table.write_excel(workbook, column_formats={cs.numeric(): "General"}, autofit=True)
 
 
-def _is_past_a_sheet(series: Any) -> bool:
-    """A sheet keeps 15 digits, and no date before March 1900."""
-    if series.dtype.is_integer():
-        return bool(max(-(series.min() or 0), series.max() or 0) >= 10**15)
-    return series.dtype in (pl.Date, pl.Datetime) and (series.dt.year().min() or 1970) <= 1900
+def _is_past_a_sheet(series: pl.Series) -> bool:
+    """A sheet keeps 15 digits, and has no time zones and no date before March 1900."""
+    if series.dtype.is_integer() or series.dtype.is_decimal():
+        digits = (
+            series.cast(pl.String).str.replace(r"\.0*$|(\.\d*?)0+$", "$1").str.count_matches(r"\d")
+        )
+        return bool((digits > 15).any())
+    if getattr(series.dtype, "time_zone", None):
+        return True
+    return series.dtype in (pl.Date, pl.Datetime) and bool((series.dt.year() <= 1900).any())
 
 
 def _for_a_person(table: pl.DataFrame) -> str:

@@ -1,1 +1,1 @@
-"""Statistics of a line, from its sums and its rows. Everything here returns numbers, not words."""
+"""A file for each method, and what they share: predictions, diagnostics and calibration."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from bestline.distributions import beta_below, f_test, t_test
 from bestline.lines import robust
-from bestline.lines.diagnostics import Diagnostics, Residuals, time_order
+from bestline.lines.diagnostics import Diagnostics, Residuals
 from bestline.records import Significance
 from bestline.sums.exact_line import by_runs
 from bestline.sums.model import Model
@@ -50,18 +50,19 @@ class Findings(NamedTuple):
     influential: InfluentialPoint | None
 
 
-def examine(diagnostics: Diagnostics, is_series: bool) -> Findings:
+def examine(diagnostics: Diagnostics) -> Findings:
     model, residuals = diagnostics.model, diagnostics.residuals()
-    order = time_order(diagnostics.points, is_series)
+    order = diagnostics.order
     curvature, uncurved = _curvature(model, residuals)
     # A bend also looks like unequal spread and like runs, so take it out before seeking those.
     rest = uncurved if curvature.flagged else residuals
+    ar1 = robust.ar1(model, residuals.take(order))._replace(in_x_order=order is not None)
     return Findings(
         curvature,
         _spread(model, rest),
         _autocorrelation(model, rest.take(order)),
         durbin_watson(residuals.take(order).e),
-        model._replace(robust=robust.ar1(model, residuals.take(order)), known_sigma=False),
+        model._replace(robust=ar1, known_sigma=False),
         _influential(diagnostics, residuals),
     )
 

@@ -1,16 +1,42 @@
-"""Whether several lines share one slope."""
+"""`compare_slopes`: do these lines differ?"""
 
 import math
 from collections.abc import Sequence
 from fractions import Fraction
 
 from bestline.distributions import chi_squared_tail, f_test
+from bestline.errors import DataError
+from bestline.lines.least_squares import Fit
 from bestline.records import Significance
 from bestline.sums.model import Model
 from bestline.sums.rational import rounded
 
 
-def one_slope_test(models: Sequence[Model]) -> Significance:
+def compare_slopes(*fits: Fit) -> Significance:
+    """Test that the lines share one slope, while each keeps its own intercept.
+
+    >>> from bestline import fit
+    >>> slow, fast = fit([1, 2, 3, 4], [1, 3, 2, 4]), fit([1, 2, 3, 4], [2, 6, 8, 13])
+    >>> round(compare_slopes(slow, fast).p, 3)
+    0.009
+
+    It is the F test of an analysis of covariance, which takes the scatter about every line to be
+    the same, and the fits to be of separate data.
+    """
+    if len(fits) < 2 or not all(isinstance(fit, Fit) for fit in fits):
+        raise DataError("give two or more least-squares fits, as in compare_slopes(first, second)")
+    if any(fit.standard_errors != "classical" for fit in fits):
+        raise DataError("the F test of slopes needs classical standard errors; fit again with them")
+    for name in ("per", "weighting"):
+        if len(found := {repr(getattr(fit, name)) for fit in fits}) > 1:
+            raise DataError(
+                f"the fits differ in {name} ({' and '.join(sorted(found))}), so their slopes or "
+                "scatters are not on one scale; fit them all alike"
+            )
+    return _one_slope_test([fit._model for fit in fits])
+
+
+def _one_slope_test(models: Sequence[Model]) -> Significance:
     """F = [Σ Sxx·(slope − common slope)² / (k − 1)] / [Σ RSS / Σ df], each line at its own height.
 
     With known sigmas the denominator is 1, with infinite degrees of freedom.

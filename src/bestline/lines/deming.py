@@ -6,13 +6,78 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bestline.errors import DataError
+from bestline.lines.line import LineWithErrors
+from bestline.options import options_for, takes
+from bestline.rows.dataset import Dataset, gather
+from bestline.rows.sources import source_of
+from bestline.show.numbers import figure
+from bestline.show.view import Description
 from bestline.sums import formulas
 from bestline.sums.exact_line import Evaluator, ExactLine
 from bestline.sums.points import Points
-from bestline.sums.rational import rounded
+from bestline.sums.rational import exact, rounded
 from bestline.sums.sums import Sums
 
 _ROOT_BITS = 256  # far more than a double's, since ȳ − slope·x̄ may cancel most of them
+
+
+@takes("deming")
+def deming(
+    x: object = None, y: object = None, *, data: object = None, **keywords: object
+) -> "Deming":
+    """Fit points with errors in both x and y, of which only the ratio is known."""
+    options = options_for("deming", keywords)
+    taken = gather(source_of(x, y, data, options), exact=True, keep=True)
+    return Deming(*taken, exact(options.ratio or 1, "ratio"))
+
+
+class Deming(LineWithErrors):
+    """The standard errors are the jackknife's, with t intervals."""
+
+    __slots__ = ("_jackknife", "_ratio", "_solution")
+    method = "deming"
+    _STATISTICS = ("ratio", "slope_se", "intercept_se")
+
+    def __init__(self, sums: Sums, dataset: Dataset, ratio: Fraction) -> None:
+        super().__init__(sums, dataset.of_numbers("Deming"))
+        line = deming_line(sums, ratio)
+        if line is None:
+            raise DataError(
+                "x and y are uncorrelated, so no sloping line fits better than a vertical one; "
+                "use least squares"
+            )
+        self._ratio, self._solution = ratio, line
+        self._jackknife = jackknife(line, sums, dataset.rows().points, ratio)
+
+    @property
+    def _line(self) -> ExactLine:
+        return self._solution
+
+    @property
+    def ratio(self) -> float:
+        return float(self._ratio)
+
+    @property
+    def slope_se(self) -> float:
+        return self._jackknife.slope_se
+
+    def _undefined(self) -> list[str]:
+        why = "Leaving out a point leaves no line, so the standard errors are undefined."
+        return [why] * math.isnan(self.slope_se)
+
+    @property
+    def _error_df(self) -> float:
+        return self.n - 2
+
+    def _height_se(self, x: Fraction) -> float:
+        return self._jackknife.height_se(x)
+
+    def _describe(self, level: float) -> Description:
+        method = (
+            f"Deming: errors in x and y, variance ratio {figure(self._ratio)}, jackknife errors."
+        )
+        return Description(*self._uncertainties(level), [], [method])
 
 
 def deming_line(sums: Sums, ratio: Fraction) -> ExactLine | None:

@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -53,8 +54,8 @@ class Influence(NamedTuple):
 class Diagnostics:
     """Works out residuals a run of rows at a time, so that few arrays of full length are made."""
 
-    def __init__(self, model: Model, points: Points) -> None:
-        self.model, self.points = model, points
+    def __init__(self, model: Model, points: Points, is_time: bool = False) -> None:
+        self.model, self.points, self._is_time = model, points, is_time
         self._evaluator = evaluator = Evaluator(model.line, model.sums, points.x, points.y)
         weight, self._rss = model.total_weight, model.rss
         self._stretch, self._shift = evaluator.x.standardizing(model.line.x, model.sxx / weight)
@@ -80,6 +81,15 @@ class Diagnostics:
     def residuals(self) -> Residuals:
         e, across, one_minus_h = by_runs(lambda rows: self.read(rows)[1][:3], self.points.size, 3)
         return Residuals(e, across, one_minus_h, self._root_w)
+
+    @cached_property
+    def order(self) -> Array | None:
+        """The order in which to take the rows as a series, or None for the order given."""
+        x = self.points.x
+        is_unsorted = (x.values[1:] < x.values[:-1]).any()
+        if is_unsorted and (self._is_time or _is_evenly_spaced(x.floats())):
+            return np.argsort(x.values, kind="stable")
+        return None
 
     def table(self) -> dict[str, Array]:
         y = self.points.y
@@ -126,7 +136,13 @@ class Diagnostics:
         return LeftOut(without, rounded(one_minus_h), e, rounded(without.rss, self._rss))
 
 
-def time_order(points: Points, by_x: bool) -> Array | None:
-    """Return the order in which to take rows as a series, or None for the order given."""
-    x = points.x.values
-    return np.argsort(x, kind="stable") if by_x and (x[1:] < x[:-1]).any() else None
+def _is_evenly_spaced(x: Array) -> bool:
+    """Say whether x is a series such as decimal years: distinct, and mostly one step apart."""
+    # A few values that lie far closer together than a step could be spare us sorting them all.
+    for count in sorted({min(len(x), 30 * math.isqrt(len(x))), len(x)}):
+        values = np.sort(x[:count])
+        gaps = np.sort(values[1:] - values[:-1])
+        most = 1.5 if count == len(x) else 16 * len(x) / count
+        if not (gaps[0] > 0 and gaps[2 * len(gaps) // 3] <= most * gaps[0]):
+            return False
+    return True

@@ -5,21 +5,18 @@ import math
 import numpy as np
 
 from bestline.errors import DataError
-from bestline.lines.diagnostics import Diagnostics, Residuals, time_order
+from bestline.lines.diagnostics import Diagnostics, Residuals
 from bestline.sums.exact_line import over_runs
 from bestline.sums.model import Errors, Model
 from bestline.sums.sums import Array
 
-METHODS = ("classical", "hc3", "hac", "ar1")
 
-
-def errors_by(method: str, diagnostics: Diagnostics, is_series: bool, lags: int | None) -> Errors:
-    """`is_series` says that x is a time, and so gives the order of the rows."""
+def errors_by(method: str, diagnostics: Diagnostics, lags: int | None) -> Errors:
     if method == "hc3":
         return hc3(diagnostics)
-    residuals = diagnostics.residuals().take(time_order(diagnostics.points, is_series))
-    model = diagnostics.model
-    return hac(model, residuals, lags) if method == "hac" else ar1(model, residuals)
+    model, residuals = diagnostics.model, diagnostics.residuals().take(diagnostics.order)
+    errors = hac(model, residuals, lags) if method == "hac" else ar1(model, residuals)
+    return errors._replace(in_x_order=diagnostics.order is not None)
 
 
 def hc3(diagnostics: Diagnostics) -> Errors:
@@ -41,7 +38,7 @@ def hac(model: Model, residuals: Residuals, lags: int | None) -> Errors:
     n = model.sums.n
     if lags is None:
         lags = min(n - 1, math.floor(4 * (n / 100) ** (2 / 9) + 1e-9))  # 16, at n = 51,200
-    elif not (isinstance(lags, int | np.integer) and 0 <= lags < n):
+    elif lags >= n:
         raise DataError(f"lags is {lags!r}; give a whole number from 0 to {n - 1}")
     # Bartlett's weights are those of squared moving sums, which take one pass for any lags.
     scores = residuals.e * residuals.level(model), residuals.e * residuals.across

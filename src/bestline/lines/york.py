@@ -2,21 +2,112 @@
 
 import math
 from fractions import Fraction
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from bestline.distributions import chi_squared_tail
 from bestline.errors import DataError
+from bestline.lines.line import LineWithErrors
+from bestline.options import options_for, takes
+from bestline.rows.dataset import Dataset, gather
+from bestline.rows.sources import source_of
+from bestline.show import least_squares
+from bestline.show.view import Description
 from bestline.sums.exact_line import ExactLine, standardizers_for
 from bestline.sums.points import Points, Scaled
 from bestline.sums.rational import rounded
 from bestline.sums.sums import Array, Sums
 
+if TYPE_CHECKING:
+    from bestline.show.picture import Picture
+
 _STEEPEST = 1e12  # with x and y in their own spreads, a steeper line counts as vertical
 _SCAN_CELLS = 1 << 15
 
 
-class YorkSolution(NamedTuple):
+@takes("york")
+def york(
+    x: object = None,
+    y: object = None,
+    *,
+    y_sigma: object = None,
+    data: object = None,
+    **keywords: object,
+) -> "York":
+    """Fit points whose x and y both have known standard deviations.
+
+    Each of `x_sigma`, `y_sigma` (or `sigma`) and `correlation` is one number, one for each point,
+    or with `data` the name of a column.
+    """
+    if y_sigma is not None and keywords.setdefault("sigma", y_sigma) is not y_sigma:
+        raise DataError("is another name for y_sigma; give one of them", option="sigma")
+    options = options_for("york", keywords)
+    # A 0 is never a column's position, so it can only be the number.
+    given = {"x_sigma": options.x_sigma, "correlation": options.correlation}
+    extras = {k: 0.0 if v is None or (type(v) is int and v == 0) else v for k, v in given.items()}
+    return York(*gather(source_of(x, y, data, options, extras), exact=True, keep=True))
+
+
+class York(LineWithErrors):
+    """The standard errors are not scaled by χ², and the intervals are normal."""
+
+    __slots__ = ("_solution",)
+    method = "york"
+    _STATISTICS = ("slope_se", "intercept_se", "chi_squared", "chi_squared_p", "df")
+
+    def __init__(self, sums: Sums, dataset: Dataset) -> None:
+        super().__init__(sums, dataset.of_numbers("York"))
+        rows, (x_name, correlation_name) = dataset.rows(), dataset.names.extras
+        x_sigma, correlation = (column.floats() for column in rows.extras)
+        rows.refuse(x_sigma < 0, f"{x_name!r} is negative", "a standard deviation is 0 or more")
+        outside = np.abs(correlation) >= 1
+        rows.refuse(outside, f"{correlation_name!r} is out of range", "give one between -1 and 1")
+        self._solution = _solution(sums, rows.points, x_sigma, correlation)
+
+    @property
+    def _line(self) -> ExactLine:
+        return self._solution.line
+
+    @property
+    def slope_se(self) -> float:
+        return self._solution.slope_se
+
+    @property
+    def chi_squared(self) -> float:
+        return self._solution.chi_squared
+
+    @property
+    def df(self) -> int:
+        return self.n - 2
+
+    @property
+    def chi_squared_p(self) -> float:
+        return chi_squared_tail(self.chi_squared, self.df)
+
+    @property
+    def _error_df(self) -> float:
+        return math.inf
+
+    def _height_se(self, x: Fraction) -> float:
+        return math.hypot(
+            self._solution.pivot_se, rounded(x - self._solution.pivot) * self.slope_se
+        )
+
+    def _describe(self, level: float) -> Description:
+        method = (
+            "York: known errors in x and y. Standard errors are unscaled; intervals are normal."
+        )
+        quality = least_squares.chi_squared(
+            0.0 if self._equation.is_exact else self.chi_squared, self.df
+        )
+        return Description(*self._uncertainties(level), quality, [method])
+
+    def _picture(self, level: float) -> "Picture":
+        return super()._picture(level)._replace(x_sigma=self._dataset.rows().extras[0].floats())
+
+
+class _Solution(NamedTuple):
     line: ExactLine
     chi_squared: float
     slope_se: float
@@ -51,7 +142,7 @@ class _Problem(NamedTuple):
 
 
 @np.errstate(all="ignore")  # what overflows ends as a failure to converge
-def york_solution(sums: Sums, points: Points, x_sigma: Array, correlation: Array) -> YorkSolution:
+def _solution(sums: Sums, points: Points, x_sigma: Array, correlation: Array) -> _Solution:
     """`points.w` holds 1 / (y's sigma)²."""
     assert points.w is not None
     x_standardizer, y_standardizer = standardizers_for(sums, points.x, points.y)
@@ -70,7 +161,7 @@ def york_solution(sums: Sums, points: Points, x_sigma: Array, correlation: Array
     pivot = float(w @ adjusted / w.sum())
     per_step = y_standardizer.step / x_standardizer.step
     height = y_standardizer.zero + Fraction(intercept.item()) * y_standardizer.step
-    return YorkSolution(
+    return _Solution(
         ExactLine(x_standardizer.zero, height, Fraction(b) * per_step),
         chi_squared,
         rounded(per_step) / math.sqrt(w @ (adjusted - pivot) ** 2),

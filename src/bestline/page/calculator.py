@@ -1,21 +1,19 @@
 """Everything that the calculator shows of a fit."""
 
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from bestline import Fit
-from bestline.api.plain import plain
 from bestline.errors import DataError
 from bestline.page.question import Question
 from bestline.page.wording import readouts, sentence
-from bestline.show.document import Document, Paragraph, TextTable, as_html
+from bestline.show.document import as_html
 from bestline.show.picture import Picture
+from bestline.show.plain import plain
 from bestline.sums.sums import Array
 
 MOST_DRAWN = 2_000
-_LEVEL = 0.95
 
 
 def answer(question: Question) -> dict[str, Any]:
@@ -32,35 +30,30 @@ def answer(question: Question) -> dict[str, Any]:
 
 
 def _result(fit: Fit, question: Question) -> dict[str, Any]:
-    _, meaning, *rest = fit._document(_LEVEL, (), {})
-    remarks: Document = [
-        b for b in rest if isinstance(b, Paragraph) and b.style in ("flag", "note")
-    ]
+    view = fit.view()
     return {
         "equation": fit.equation,
         "readouts": readouts(fit),
         "per": fit.per,
         "reading": fit.reading,
-        "meaning": as_html([meaning]),
-        "remarks": as_html(remarks),
-        "details": as_html([block for block in rest if block not in remarks]),
+        "meaning": as_html([view.meaning]),
+        "remarks": as_html([view.flags, view.notes]),
+        "details": as_html([view.coefficients, view.method]),
         "steps": fit.steps().html(),
-        "picture": _drawn(fit._picture(_LEVEL)),
+        "picture": _drawn(view.picture),
         "prediction": _prediction(fit, question) if question.predict else None,
     }
 
 
 def _prediction(fit: Fit, question: Question) -> dict[str, Any]:
     """A bad x to predict at should not take the fit off the page."""
-    new_point = question.prediction()
-    xs = new_point.pop("predict")
     try:
-        grid = [b for b in fit._document(_LEVEL, xs, new_point) if isinstance(b, TextTable)][-1]
+        view = fit.view(**question.prediction())
     except DataError as error:
         return {"problem": sentence(error)}
-    x: Fraction = fit._query(xs[0]).x.at(0)
-    rows = [pair for pair in zip(grid.header, grid.rows[0], strict=True) if pair[1]]
-    return {"rows": rows[1:], "at": plain([fit._caption().plotted(x), fit.predict(xs[0])])}
+    table, at = view.predicted, view.equation.plotted(view.predictions[0].x)
+    rows = [pair for pair in zip(table.header, table.rows[0], strict=True) if pair[1]]
+    return {"rows": rows[1:], "at": plain([at, fit.predict(question.predict)])}
 
 
 def _drawn(picture: Picture) -> dict[str, Any]:

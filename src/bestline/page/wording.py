@@ -1,15 +1,18 @@
 """The library's numbers and messages, as the page shows them."""
 
 import re
-from fractions import Fraction
-from typing import Any
 
-from bestline import Fit
-from bestline.errors import DataError
-from bestline.show.least_squares import shown_r_squared
-from bestline.show.numbers import figure, printable, share
+from bestline import Line
+from bestline.errors import DataError, Mend
+from bestline.show.numbers import figure
+from bestline.show.terminal import printable
 
 _FLAG = re.compile(r"--([a-z-]+) (.+?) \(\w+= in Python\)")
+
+
+def _as_field(mend: Mend) -> str:
+    value = "" if mend.value is None else f" = {mend.value}"
+    return f"“{mend.option.replace('_', ' ').capitalize()}”{value}"
 
 
 def sentence(error: DataError) -> str:
@@ -19,23 +22,15 @@ def sentence(error: DataError) -> str:
         value = "" if flag[2].isupper() else f" = {flag[2]}"
         return f"“{flag[1].replace('-', ' ').capitalize()}”{value} under Reading"
 
-    text = printable(_FLAG.sub(field, str(error)))
+    text = printable(_FLAG.sub(field, error.worded(_as_field)))
     return f"{text}." if ": " in text else f"{text[0].upper()}{text[1:]}."
 
 
-def readout(value: float, text: str | None = None) -> dict[str, Any]:
+def readout(value: float, text: str | None = None) -> dict[str, str]:
     """Return a number unrounded, as text that JavaScript can read even if it is not finite."""
     unrounded = repr(value).replace("nan", "NaN").replace("inf", "Infinity")
     return {"value": unrounded, "text": (text or figure(value)).replace("-", "−")}
 
 
-def readouts(fit: Fit) -> dict[str, Any]:
-    """Return the four figures of every view. As in a report, their text leaves out noise."""
-    equation = fit._caption()
-    r_squared = shown_r_squared(equation, fit.r_squared, fit.through_origin)
-    return {
-        "slope": readout(fit.slope, figure(equation.slope)),
-        "intercept": readout(fit.intercept, figure(equation.height(Fraction(0)))),
-        "r_squared": readout(fit.r_squared, share(r_squared)),
-        "rss": readout(fit.rss, "0" if equation.is_exact else None),
-    }
+def readouts(line: Line) -> dict[str, dict[str, str]]:
+    return {name: readout(*figures) for name, figures in line.view().readouts.items()}

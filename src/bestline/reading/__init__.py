@@ -1,6 +1,18 @@
 """Find the table in a file or in pasted text, and read its columns in blocks."""
 
+from bestline.reading.names import find_column
+from bestline.reading.options import ReadOptions
 from bestline.reading.records import Block, ColumnInfo
-from bestline.reading.table import Selection, Table, read, read_content
+from bestline.reading.table import Selection, Table, parse_text, read, read_content
 
-__all__ = ["Block", "ColumnInfo", "Selection", "Table", "read", "read_content"]
+__all__ = [
+    "Block",
+    "ColumnInfo",
+    "ReadOptions",
+    "Selection",
+    "Table",
+    "find_column",
+    "parse_text",
+    "read",
+    "read_content",
+]

@@ -5,15 +5,15 @@ import re
 from bestline.errors import DataError
 from bestline.reading.lines import count_byte, line_blocks
 from bestline.reading.names import Request
-from bestline.reading.options import Options
+from bestline.reading.options import ReadOptions
 from bestline.reading.records import Found
-from bestline.reading.source import Chunks, Source
+from bestline.reading.source import Chunks, Stream
 
 _COLUMNAR = {b"PAR1": "Parquet", b"ARROW1": "Arrow", b"\xff\xff\xff\xff": "Arrow stream"}
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def find_table(source: Source, request: Request, options: Options) -> Found:
+def find_table(source: Stream, request: Request, options: ReadOptions) -> Found:
     """Return the table in a source. Each format's code is loaded only when it is needed."""
     head, _ = next(source.peek(), (b"", 0))
     if head.startswith(_WORKBOOKS):
@@ -31,7 +31,7 @@ def find_table(source: Source, request: Request, options: Options) -> Found:
     return _in_text(source, request, options)
 
 
-def _in_text(source: Source, request: Request, options: Options) -> Found:
+def _in_text(source: Stream, request: Request, options: ReadOptions) -> Found:
     encoding = source.encoding or options.encoding
 
     def blocks() -> Chunks:
@@ -51,7 +51,7 @@ def _in_text(source: Source, request: Request, options: Options) -> Found:
     return delimited(layout, blocks, request, rows_hint)
 
 
-def _refuse_options(options: Options, what: str, *keywords: str) -> None:
+def _refuse_options(options: ReadOptions, what: str, *keywords: str) -> None:
     for keyword in keywords:
         if getattr(options, keyword) is not None:
             raise DataError(f"the option {keyword.replace('_', ' ')} does not apply to {what}")

@@ -8,18 +8,18 @@ from contextlib import contextmanager, suppress
 import polars as pl
 
 from bestline.errors import DataError
-from bestline.reading.ahead import map_ahead
 from bestline.reading.cells.numbers import fits_doubles
 from bestline.reading.lines import count_byte
 from bestline.reading.names import quoted
-from bestline.reading.options import Options
+from bestline.reading.options import ReadOptions
 from bestline.reading.records import Columns, Found
 from bestline.reading.source import Chunks
 from bestline.reading.typed import SAMPLE_ROWS, typed_table
+from bestline.sums.engine import map_ahead
 
 
 def json_lines(
-    head: bytes, blocks: Callable[[], Chunks], rows_hint: int | None, options: Options
+    head: bytes, blocks: Callable[[], Chunks], rows_hint: int | None, options: ReadOptions
 ) -> Found:
     """Return the table in the text that `blocks` yields, of which `head` is the first."""
     head = _standard_json(head)

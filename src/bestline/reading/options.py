@@ -2,26 +2,35 @@
 
 import codecs
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from bestline.errors import DataError
+from bestline.options import About
 
 MissingValues = str | float | Iterable[str | float] | None
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " "}
 
 
-class Options(NamedTuple):
+class ReadOptions(NamedTuple):
     """The keywords of `read`. None leaves the choice to the reader."""
 
-    sheet: str | int | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    date_format: str | None = None
-    header_line: int | None = None
-    missing_values: tuple[str, ...] = ()
+    sheet: Annotated[str | int | None, About("text", "The sheet of a workbook.", "NAME")] = None
+    separator: Annotated[
+        str | None, About("text", "Between fields: a character, tab or space.", "CHAR")
+    ] = None
+    decimal: Annotated[str | None, About("choice", "The decimal mark.", choices=(".", ","))] = None
+    encoding: Annotated[
+        str | None, About("text", "If not UTF-8, UTF-16 or Windows-1252.", "NAME")
+    ] = None
+    date_format: Annotated[str | None, About("text", "Such as %d/%m/%Y.", "FORMAT")] = None
+    header_line: Annotated[
+        int | None, About("count", "The line that holds the names, or 0 for none.", "N")
+    ] = None
+    missing_values: Annotated[
+        tuple[str, ...], About("texts", "Another mark for a missing cell.", "TEXT")
+    ] = ()
 
-    def checked(self, missing_values: MissingValues) -> "Options":
+    def checked(self, missing_values: MissingValues) -> "ReadOptions":
         """Return the options in their standard spelling, or refuse one that makes no sense."""
         separator = self.separator and _SEPARATOR_WORDS.get(self.separator, self.separator)
         if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n\0'):

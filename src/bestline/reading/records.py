@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     import polars as pl
 
-Place = Callable[[int], str]
+    from bestline.ledger import Ledger, Places
+
+PlaceOf = Callable[[int], str]
 
 
 class ColumnInfo(NamedTuple):
@@ -20,10 +22,18 @@ class ColumnInfo(NamedTuple):
 
 
 class Block(NamedTuple):
-    """Some rows of the selected columns. `place(i)` names row i, as in "line 12"."""
+    """Some rows of the selected columns, and the ledger of the lines skipped among them.
+
+    Numbers and dates come as a `Column` or a Polars series, and keys as a list or a series.
+    """
 
     columns: tuple[pl.Series, ...]
-    place: Place
+    places: Places
+    ledger: Ledger
+
+    @property
+    def size(self) -> int:
+        return len(self.places.numbers)
 
 
 class Columns(NamedTuple):

@@ -16,7 +16,7 @@ _DESCRIPTORS = ("/dev/fd/", "/dev/stdin", "/proc/self/fd/")
 Chunks = Iterator[tuple[bytes, int]]
 
 
-class Source:
+class Stream:
     """Where bytes come from: a path, content in memory, or with neither, standard input."""
 
     def __init__(self, name: str, path: Path | None = None, content: bytes | str | None = None):

@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bestline.errors import DataError
+from bestline.options import Span
 from bestline.reading.names import Request, Wanted
-from bestline.reading.options import MissingValues, Options
+from bestline.reading.options import MissingValues, ReadOptions
 from bestline.reading.records import Block, ColumnInfo, Columns, Found
 
 if TYPE_CHECKING:
-    from bestline.reading.source import Source
+    import polars as pl
+
+    from bestline.reading.source import Stream
 
 PathLike = str | os.PathLike[str]
 _FILES_DESCRIBED = 3
@@ -36,18 +39,18 @@ def read(
     `encoding`, `date_format` (as for strptime), `header_line` (from 1, or 0 for no header) and
     `missing_values` (more marks for a missing cell).
     """
-    from bestline.reading.source import Source
+    from bestline.reading.source import Stream
 
     paths = [path_or_paths] if isinstance(path_or_paths, str | os.PathLike) else path_or_paths
     sources = [
-        Source("standard input")
+        Stream("standard input")
         if path == "-"
-        else Source(os.fspath(path), Path(path).expanduser().absolute())
+        else Stream(os.fspath(path), Path(path).expanduser().absolute())
         for path in paths
     ]
     if not sources:
         raise DataError("there is no file to read; give at least one path")
-    options = Options(sheet, separator, decimal, encoding, date_format, header_line)
+    options = ReadOptions(sheet, separator, decimal, encoding, date_format, header_line)
     return Table(sources, options.checked(missing_values))
 
 
@@ -55,15 +58,29 @@ def read_content(
     content: bytes | str, name: str, *, missing_values: MissingValues = None, **options: Any
 ) -> "Table":
     """Return the table in pasted text or an uploaded file, with the options of `read`."""
-    from bestline.reading.source import Source
+    from bestline.reading.source import Stream
 
-    return Table([Source(name, content=content)], Options(**options).checked(missing_values))
+    return Table([Stream(name, content=content)], ReadOptions(**options).checked(missing_values))
+
+
+def parse_text(
+    cells: "Sequence[str | None] | pl.Series", name: str, options: ReadOptions | None = None
+) -> "pl.Series":
+    """Read a column of strings as a file's cells are read."""
+    import polars as pl
+
+    from bestline.reading.cells import CellReader
+    from bestline.reading.cells.numbers import NumberReader
+
+    options = options or ReadOptions()
+    reader = CellReader(options, NumberReader(options.decimal))
+    return reader.read([pl.Series(name, cells, pl.String)], lambda row: f"position {row}")[0]
 
 
 class Table:
     """Files to be read as one data set. `progress` is called with bytes done and their total."""
 
-    def __init__(self, sources: Sequence["Source"], options: Options) -> None:
+    def __init__(self, sources: Sequence["Stream"], options: ReadOptions) -> None:
         self._sources, self._options = sources, options
         self.rereadable = not any(source.is_pipe for source in sources)
         self.paths = tuple(source.path for source in sources if source.path)
@@ -83,11 +100,12 @@ class Table:
         y: Wanted | None,
         numbers: Sequence[Wanted] = (),
         keys: Sequence[Wanted] = (),
+        exclude: Sequence[Span] = (),
     ) -> "Selection":
         """Choose x, y, more columns of numbers, and group keys. None leaves x or y to be found."""
         return Selection(self, Request(x, y, (*numbers, *keys)), 2 + len(numbers))
 
-    def _find(self, source: "Source", request: Request) -> Found:
+    def _find(self, source: "Stream", request: Request) -> Found:
         from bestline.reading.formats import find_table
 
         with _naming(source):
@@ -100,6 +118,7 @@ class Selection:
     def __init__(self, table: Table, request: Request, count: int) -> None:
         self._table, self._request, self._count = table, request, count
         self._accounts: list[str] = []
+        self.options = table._options
         self._first = first = table._find(table._sources[0], request)
         with _naming(table._sources[0]):
             self._columns = request.resolve(first.names, first.usable)
@@ -118,14 +137,14 @@ class Selection:
 
         self._accounts, before, clock = [], 0, None
         for source in self._table._sources:
-            done, suffix = 0, f" of {source.name}" if len(self._table._sources) > 1 else ""
+            done, name = 0, source.name if len(self._table._sources) > 1 else ""
             for unplaced, done in self._blocks_of(source):
-                block, x = _placed(unplaced, suffix), unplaced.columns[0]
+                block, x = _placed(unplaced, name), unplaced.columns[0]
                 if x.null_count() < len(x) and clock_of(x) != (clock := clock or clock_of(x)):
-                    raise mixed_clocks(block.place(x.is_not_null().arg_true()[0]), x.name)
+                    raise mixed_clocks(str(block.places.at(x.is_not_null().arg_true()[0])), x.name)
                 if self._table.progress:
                     self._table.progress(before + done, self._size)
-                if len(x):
+                if len(x) or block.ledger.entries:
                     yield block
             before += done
 
@@ -134,7 +153,7 @@ class Selection:
         more = len(self._accounts) - _FILES_DESCRIBED
         return " | ".join(self._accounts[:_FILES_DESCRIBED] + [f"and {more} more"] * (more > 0))
 
-    def _blocks_of(self, source: "Source") -> Iterator[tuple[Block, int]]:
+    def _blocks_of(self, source: "Stream") -> Iterator[tuple[Block, int]]:
         is_first = source is self._table._sources[0]
         found, columns = (self._first, self._columns) if is_first else self._alike(source)
         named = list(zip(columns, self.names, strict=True))
@@ -142,7 +161,7 @@ class Selection:
             account = yield from found.read(Columns(named[: self._count], named[self._count :]))
         self._accounts.append(f"{source.name}: {account}")
 
-    def _alike(self, source: "Source") -> tuple[Found, list[int]]:
+    def _alike(self, source: "Stream") -> tuple[Found, list[int]]:
         """Find the first file's columns in a later one: by name, if both have a header."""
         asked = [self._request.x, self._request.y, *self._request.others]
         names = self._first.names or [""] * len(self._first.usable)
@@ -162,13 +181,13 @@ def _name(found: Found, column: int) -> str:
     return (found.names and found.names[column]) or f"column {column + 1}"
 
 
-def _placed(block: Block, suffix: str) -> Block:
-    return Block(block.columns, lambda i: block.place(int(i)) + suffix)
+def _placed(block: Block, name: str) -> Block:
+    return Block(block.columns, block.places.within(name), block.ledger.within(name))
 
 
 @contextmanager
-def _naming(source: "Source") -> Iterator[None]:
+def _naming(source: "Stream") -> Iterator[None]:
     try:
         yield
     except DataError as error:
-        raise DataError(f"{source.name}: {error}") from None
+        raise error.about(source.name) from None

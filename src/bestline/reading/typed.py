@@ -11,19 +11,20 @@ from typing import IO
 import polars as pl
 
 from bestline.errors import DataError
+from bestline.ledger import Ledger, Places
 from bestline.reading.cells import CellReader
 from bestline.reading.cells.kinds import DATE, NUMBER, kind_of, usual_kind
 from bestline.reading.cells.numbers import NumberReader
 from bestline.reading.names import quoted
-from bestline.reading.options import Options
+from bestline.reading.options import ReadOptions
 from bestline.reading.records import Block, Columns, Found, Reading
-from bestline.reading.source import Source
+from bestline.reading.source import Stream
 
 SAMPLE_ROWS = 100
 Frames = Callable[[Columns], Iterable[tuple[pl.DataFrame, int]]]
 
 
-def columnar(source: Source, format_name: str, options: Options) -> Found:
+def columnar(source: Stream, format_name: str, options: ReadOptions) -> Found:
     """Return the table in a Parquet or Arrow file."""
     with _refusing_damage(format_name):
         scan = _scan(source, format_name)
@@ -47,7 +48,7 @@ def typed_table(
     sample: pl.DataFrame,
     frames: Frames,
     rows: int | None,
-    options: Options,
+    options: ReadOptions,
 ) -> Found:
     """Return a table of `frames`. The `sample` shows what its columns of text hold."""
 
@@ -58,7 +59,8 @@ def typed_table(
                 numbers, keys = ([frame[names[i]].alias(n) for i, n in part] for part in columns)
                 plain = [_plain(column, options, i == 0) for i, column in enumerate(numbers)]
                 place = _rows_from(first)
-                yield Block((*cells.read(plain, place), *keys), place), done
+                places = Places(range(first, first + frame.height), (("row", ""),))
+                yield Block((*cells.read(plain, place), *keys), places, Ledger()), done
                 first += frame.height
         return format_name
 
@@ -75,7 +77,7 @@ def _rows_from(first: int) -> Callable[[int], str]:
     return lambda i: f"row {first + i}"
 
 
-def _plain(column: pl.Series, options: Options, is_x: bool) -> pl.Series:
+def _plain(column: pl.Series, options: ReadOptions, is_x: bool) -> pl.Series:
     dtype = column.dtype
     if dtype.is_nested() or dtype == pl.Binary:
         raise DataError(f"column {quoted(column.name)} holds {dtype.base_type()}, not numbers")
@@ -84,7 +86,7 @@ def _plain(column: pl.Series, options: Options, is_x: bool) -> pl.Series:
     return column.dt.convert_time_zone("UTC") if getattr(dtype, "time_zone", None) else column
 
 
-def _scan(source: Source, format_name: str) -> pl.LazyFrame:
+def _scan(source: Stream, format_name: str) -> pl.LazyFrame:
     # Otherwise Polars panics at a zone such as +05:30. The ticks are in UTC whatever the zone.
     os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
     if format_name == "Arrow stream":

@@ -17,9 +17,9 @@ from fastexcel import FastExcelError
 
 from bestline.errors import DataError
 from bestline.reading.names import Request, find_column, listing, quoted
-from bestline.reading.options import Options, flag
+from bestline.reading.options import ReadOptions, flag
 from bestline.reading.records import Found
-from bestline.reading.source import Source
+from bestline.reading.source import Stream
 from bestline.reading.text.delimited import delimited
 from bestline.reading.text.layout import find_layout
 from bestline.reading.workbook_limits import within_limits
@@ -27,7 +27,7 @@ from bestline.reading.workbook_limits import within_limits
 _DAMAGE = (FastExcelError, BadZipFile, ExpatError, zlib.error, EOFError, RuntimeError, ValueError)
 
 
-def workbook(source: Source, request: Request, options: Options) -> Found:
+def workbook(source: Stream, request: Request, options: ReadOptions) -> Found:
     """Return the table in the sheet named by the options, or in the one that suits the request."""
     with _refusing_damage():
         book = fastexcel.read_excel(within_limits(source))
@@ -44,7 +44,7 @@ def workbook(source: Source, request: Request, options: Options) -> Found:
 
 
 def _choose_sheet(
-    book: fastexcel.ExcelReader, request: Request, options: Options
+    book: fastexcel.ExcelReader, request: Request, options: ReadOptions
 ) -> tuple[str, pl.DataFrame]:
     names = book.sheet_names if options.sheet is None else [_sheet_named(options.sheet, book)]
     if len(names) == 1:

@@ -10,13 +10,13 @@ import numpy as np
 import polars as pl
 
 from bestline.errors import DataError
-from bestline.reading.source import Source
+from bestline.reading.source import Stream
 
 MAX_UNPACKED_BYTES = 500 << 20
 MAX_CELLS = 20_000_000  # fastexcel holds the whole rectangle that a sheet's cells span
 
 
-def within_limits(source: Source) -> bytes:
+def within_limits(source: Stream) -> bytes:
     """Return the bytes of a workbook. An xls file is kept small by its format."""
     stored = io.BytesIO()
     for chunk, _ in source.chunks():

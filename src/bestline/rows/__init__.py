@@ -1,1 +1,1 @@
-"""The one way in: turn what users hold into paired, checked batches of numbers."""
+"""The one way in: from what users hold to batches, and from batches to the rows of a fit."""

@@ -1,18 +1,19 @@
 """Dataframes and mappings: take columns out by name, and hand tables back in the same kind."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TypeGuard
 
 import numpy as np
 
+from bestline.axis import Axis
 from bestline.errors import DataError
-from bestline.reading.names import find_column
-from bestline.rows.values import library_of
+from bestline.reading import find_column
+from bestline.rows.values import Foreign, library_of
+from bestline.sums import engine
+from bestline.sums.sums import Array
 
-_WORTH_THREADS = 2_000_000  # rows; Polars starts a pool to seek NaN in a whole frame
 
-
-def names_in(data: Any) -> list[Any]:
+def names_in(data: Foreign) -> list[object]:
     library = library_of(data)
     if library == "polars" and hasattr(data, "collect_schema"):
         return list(data.collect_schema() if hasattr(type(data), "collect") else data.columns)
@@ -29,40 +30,78 @@ def names_in(data: Any) -> list[Any]:
     )
 
 
-def label_of(wanted: str | int, labels: list[Any]) -> Any:
+def label_of(wanted: str | int, labels: list[object]) -> object:
     """Return the one label that `wanted` means."""
+    label: object = wanted
     if wanted not in labels:
         numbered = any(isinstance(label, int) for label in labels)
         if numbered and isinstance(wanted, int):  # as a position it could mean another column
             raise DataError(f"no column is labelled {wanted}; the labels are {labels!r:.200}")
-        wanted = labels[find_column(wanted, [str(label) for label in labels])]
-    if labels.count(wanted) > 1:
-        raise DataError(f"{labels.count(wanted)} columns are called {wanted!r}; rename one")
-    return wanted
+        label = labels[find_column(wanted, [str(each) for each in labels])]
+    if labels.count(label) > 1:
+        raise DataError(f"{labels.count(label)} columns are called {label!r}; rename one")
+    return label
 
 
-def take_columns(data: Any, wanted: list[Any]) -> list[tuple[Any, str | None]]:
-    """Replace each name with its column and label. Anything else is passed through, unnamed."""
+def take_columns(data: Foreign, wanted: Sequence[object]) -> tuple[list[object], list[str]]:
+    """Replace each name with its column, and list the labels. Anything else is passed through."""
     labels = names_in(data)
     chosen = {k: label_of(item, labels) for k, item in enumerate(wanted) if is_name(item)}
     if hasattr(type(data), "collect"):
         data = data.select(*dict.fromkeys(chosen.values())).collect()
-    return [
-        (data[chosen[k]], str(chosen[k])) if k in chosen else (item, None)
-        for k, item in enumerate(wanted)
-    ]
+    values = [data[chosen[k]] if k in chosen else item for k, item in enumerate(wanted)]
+    return values, [str(chosen.get(k, "")) for k in range(len(wanted))]
 
 
-def column_or_number(item: Any, data: Any) -> Any:
+def column_or_number(item: object, data: object) -> object:
     """In a frame, sigma=2 is the number, unless a column has that label."""
     return float(item) if isinstance(item, int) and item not in names_in(data) else item
 
 
-def is_name(item: object) -> bool:
+def is_name(item: object) -> TypeGuard[str | int]:
     return isinstance(item, str | int)
 
 
-def table(columns: Mapping[str, Any], library: str, index: Any = None) -> Any:
+def shared_index(given: Sequence[Foreign], labels: Sequence[object]) -> object:
+    """Return pandas' labels for the rows, and refuse series whose labels differ."""
+    indexed = [k for k, each in enumerate(given) if library_of(each) == "pandas"]
+    indexes = [(given[k].index, k) for k in indexed if hasattr(given[k], "index")]
+    if len(indexes) > 1 and len(indexes[0][0]) != len(indexes[1][0]):
+        del indexes[0]  # a frame that none of the columns came from
+    for index, k in indexes[1:]:
+        if len(index) == len(indexes[0][0]) and not index.equals(indexes[0][0]):
+            first, other = ([*labels, "where"][each] for each in (indexes[0][1], k))
+            raise DataError(
+                f"the indexes of {first!r} and {other!r} differ, so their rows may not "
+                "belong together; align them, or pass .to_numpy() to pair them by position"
+            )
+    return indexes[0][0] if indexes else None
+
+
+def marked_utc(values: Array, axis: Axis, library: str) -> Foreign:
+    """Return x for a table. Times that came with a zone say that they are now in UTC."""
+    if not axis.zoned:
+        return values
+    if library == "pandas":
+        import pandas as pd
+
+        return pd.DatetimeIndex(values, tz="UTC").array
+    import polars as pl
+
+    times = pl.Series(values)
+    return times.to_physical().cast(pl.Datetime(getattr(times.dtype, "time_unit", "us"), "UTC"))
+
+
+def labelled(values: Array, name: str, index: Foreign, rows: Array | None) -> Foreign:
+    """Return values as they are, or as a pandas series with the labels of these rows."""
+    if index is None:
+        return values
+    import pandas as pd
+
+    return pd.Series(values, index if rows is None else index[rows], name=name, copy=False)
+
+
+def table(columns: Mapping[str, Foreign], library: str, index: object = None) -> Foreign:
     """Return a pandas or PyArrow table if `library` says so, else Polars. NaN becomes null."""
     if library == "pandas":
         import pandas as pd
@@ -70,15 +109,17 @@ def table(columns: Mapping[str, Any], library: str, index: Any = None) -> Any:
         return pd.DataFrame(dict(columns), index=index, copy=False)
     import polars as pl
 
-    if len(next(iter(columns.values()))) > _WORTH_THREADS:
-        frame = pl.DataFrame(dict(columns), nan_to_null=True)
-    else:
-        frame = pl.DataFrame([pl.Series(k, v, nan_to_null=_has_nan(v)) for k, v in columns.items()])
+    def series(run: slice) -> list[pl.Series]:
+        return [pl.Series(k, v, nan_to_null=_has_nan(v)) for k, v in list(columns.items())[run]]
+
+    rows = len(next(iter(columns.values())))
+    parts = engine.TABLES.over_slices(series, len(columns), len(columns), rows)
+    frame = pl.DataFrame([column for part in parts for column in part])
     if library == "pyarrow" and pl.Object in frame.dtypes:
         raise DataError("a PyArrow table cannot hold keys of mixed types; give them one type")
     return frame.to_arrow() if library == "pyarrow" else frame
 
 
-def _has_nan(values: Any) -> bool:
+def _has_nan(values: Foreign) -> bool:
     is_floats = isinstance(values, np.ndarray) and values.dtype.kind == "f"
     return is_floats and bool(np.isnan(values.min(initial=0)))

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
@@ -11,18 +11,19 @@ import polars as pl
 from bestline.errors import DataError
 from bestline.rows.frames import is_name
 from bestline.rows.objects import is_missing
-from bestline.rows.values import is_scalar, library_of
-from bestline.sums.many.groups import numbered
+from bestline.rows.values import Foreign, is_scalar, library_of
 from bestline.sums.sums import Array
 
-Key: TypeAlias = Any
+Key: TypeAlias = Foreign
 Keys: TypeAlias = tuple[Key, ...]
 
+_FEWEST_CODES = 1 << 10
 
-def key_list(by: Any, has_data: bool) -> list[Any]:
+
+def key_list(by: object, has_data: bool) -> list[object]:
     """Return `by` as a list of keys, each a column's name or its values."""
 
-    def is_column(item: Any) -> bool:
+    def is_column(item: object) -> bool:
         return (has_data and is_name(item)) or not (is_scalar(item) or isinstance(item, tuple))
 
     if by is None or (has_data and isinstance(by, list | tuple) and not by):
@@ -35,7 +36,7 @@ def key_list(by: Any, has_data: bool) -> list[Any]:
     return list(by)
 
 
-def key_from(values: Any, name: str, size: int) -> Key:
+def key_from(values: Foreign, name: str, size: int) -> Key:
     if is_scalar(values):
         raise DataError(f"{name} is {values!r}; give a key for each row, or pass data= to name one")
     if getattr(values, "ndim", 1) != 1 or hasattr(values, "columns"):
@@ -49,7 +50,7 @@ def key_from(values: Any, name: str, size: int) -> Key:
     return key
 
 
-def _series(values: Any) -> Key:
+def _series(values: Foreign) -> Key:
     library = library_of(values)
     if library == "pandas":
         flat = values.to_flat_index() if hasattr(values, "to_flat_index") else values
@@ -66,7 +67,7 @@ def _series(values: Any) -> Key:
     return _from_items(values.tolist() if isinstance(values, np.ndarray) else list(values))
 
 
-def _from_items(items: list[Any]) -> pl.Series:
+def _from_items(items: list[object]) -> pl.Series:
     """Keep objects as they are unless Polars holds them all faithfully, since 1 is not "1"."""
     if len(types := set(map(type, items))) == 1 and types <= {str, float}:
         return pl.Series(items)
@@ -97,6 +98,9 @@ def stacked(parts: Sequence[Keys]) -> Keys:
 def _stacked(parts: Sequence[Key]) -> Key:
     if not isinstance(parts[0], pl.Series):
         return sys.modules["pandas"].concat(parts, ignore_index=True)
+    if len(types := {part.dtype for part in parts} - {pl.Null()} or {pl.Null()}) == 1:
+        # Frames are joined by the engine that hangs in a forked child, and series are not.
+        return pl.concat([part.cast(*types) for part in parts], rechunk=True)
     with suppress(pl.exceptions.PolarsError):
         frames = [part.to_frame("key") for part in parts]
         whole = pl.concat(frames, how="vertical_relaxed", rechunk=True).to_series()
@@ -121,13 +125,34 @@ def _number(key: Key, compiled: bool) -> tuple[Array, Array]:
         return numbered(_pandas_labels(key), compiled)
     if key.dtype == pl.Object:
         return numbered(_object_labels(key.to_list()), compiled)
-    key = key.fill_nan(None) if key.dtype.is_float() else key.to_physical()
+    key = _without_nan(key) if key.dtype.is_float() else key.to_physical()
     if key.dtype.is_integer() and not key.has_nulls() and key.dtype not in (pl.Int128, pl.UInt128):
         return numbered(key.to_numpy().astype(np.int64, copy=False), compiled)
     codes, firsts = numbered(key.hash().to_numpy().view(np.int64), compiled)
     if key[firsts][codes].equals(key):
         return codes, firsts
     return numbered(_object_labels(key.to_list()), compiled)  # two keys share a hash
+
+
+def _without_nan(key: pl.Series) -> pl.Series:
+    return pl.Series(key.to_numpy(), nan_to_null=True)  # `fill_nan` hangs in a forked child
+
+
+def numbered(labels: Array, compiled: bool) -> tuple[Array, Array]:
+    """Give each int64 label a code in order of appearance. Also return each code's first row."""
+    if not compiled:
+        _, firsts, ranks = np.unique(labels, return_index=True, return_inverse=True)
+        return np.argsort(np.argsort(firsts)).astype(np.uint32)[ranks], np.sort(firsts)
+    from bestline.sums.kernels.group_sums import number_labels
+
+    labels = np.require(labels, requirements=["C", "A"])
+    codes, firsts = np.empty(len(labels), np.uint32), np.empty(0, np.int64)
+    row = count = 0
+    while row < len(labels):
+        most = min(max(_FEWEST_CODES, 4 * count), len(labels))
+        firsts = np.append(firsts, np.empty(most - count, np.int64))
+        row, count = number_labels(labels, codes, firsts, row, count, (2 * most - 1).bit_length())
+    return codes, firsts[:count]
 
 
 def _pandas_labels(key: Key) -> Array:
@@ -141,8 +166,8 @@ def _pandas_labels(key: Key) -> Array:
         raise _no_key(error) from None
 
 
-def _object_labels(items: list[Any]) -> Array:
-    found: dict[Any, int] = {}
+def _object_labels(items: list[object]) -> Array:
+    found: dict[object, int] = {}
     try:
         return np.array([found.setdefault(item, len(found)) for item in items], np.int64)
     except TypeError as error:
@@ -153,12 +178,12 @@ def _no_key(error: TypeError) -> DataError:
     return DataError(f"a key cannot be compared ({error}); use text, numbers, dates or tuples")
 
 
-def for_table(key: Key, library: str) -> Any:
+def for_table(key: Key, library: str) -> Foreign:
     """Return the key as a column for `frames.table`."""
     if not isinstance(key, pl.Series):
         return key.array if library == "pandas" else _from_items(key.tolist())
     if key.dtype.is_float():
-        key = key.fill_nan(None)
+        key = _without_nan(key)
     if library != "pandas":
         return key
     pandas = sys.modules["pandas"]

@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from bestline.axis import SECONDS, Kind
+from bestline.axis import Kind
 from bestline.column import WHOLE_IN_A_DOUBLE, Column
 from bestline.errors import DataError
+from bestline.options import SECONDS
 from bestline.sums.rational import Exact, rounded
+from bestline.sums.sums import Array
 
 _TICK_SECONDS: dict[str, Exact] = {
     "Y": SECONDS["year"],
@@ -37,12 +39,12 @@ _KINDS: dict[str, Kind] = {
 }
 
 
-def tick_seconds(dtype: np.dtype[Any]) -> Exact:
+def tick_seconds(dtype: np.dtype[np.datetime64 | np.timedelta64]) -> Exact:
     unit, count = np.datetime_data(dtype)
     return _TICK_SECONDS[unit] * count
 
 
-def column_of_objects(items: Sequence[Any], name: str) -> Column:
+def column_of_objects(items: Sequence[object], name: str) -> Column:
     values: list[Exact | float] = []
     mask = np.zeros(len(items), bool)
     first: tuple[str, int] | None = None
@@ -65,10 +67,11 @@ def column_of_objects(items: Sequence[Any], name: str) -> Column:
     # Nanoseconds since 1970 outgrow int64 within three centuries, so count coarser ticks.
     tick = 1000 if all(value % 1000 == 0 for value in values) else 1
     ticks = _narrowest([value // tick for value in values] if tick > 1 else values)
-    return Column(ticks, Fraction(tick, _NANO), kind).masked(mask)
+    zoned = first is not None and "zone" in first[0]
+    return Column(ticks, Fraction(tick, _NANO), kind, None, zoned).masked(mask)
 
 
-def is_missing(item: Any) -> bool:
+def is_missing(item: object) -> bool:
     if item is None or item is np.ma.masked or type(item).__name__ in ("NAType", "NaTType"):
         return True
     if isinstance(item, Decimal):
@@ -76,7 +79,7 @@ def is_missing(item: Any) -> bool:
     return isinstance(item, float | np.generic) and bool(item != item)
 
 
-def _read(item: Any, name: str, position: int) -> tuple[str, Exact | float]:
+def _read(item: object, name: str, position: int) -> tuple[str, Exact | float]:
     """Return what sort of value this is, and its number: nanoseconds, for a time."""
     if isinstance(item, np.datetime64 | np.timedelta64):
         if isinstance(item, np.datetime64) and np.datetime_data(item.dtype)[0] in ("Y", "M"):
@@ -120,7 +123,7 @@ def _nearest_double(item: Any) -> float:
     return rounded(item) if isinstance(item, int | Fraction) else float(item)
 
 
-def _narrowest(values: list[Exact | float]) -> np.ndarray[Any, Any]:
+def _narrowest(values: list[Exact | float]) -> Array:
     """Return int64 or doubles where they lose nothing, since arrays of objects are slow."""
     exact = [value for value in values if not isinstance(value, float)]
     if all(value.denominator == 1 for value in exact):

@@ -1,31 +1,40 @@
 """Arrays, series and sequences as columns, never through a lossy cast."""
 
+import contextlib
 import functools
 import sys
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from fractions import Fraction
 from operator import countOf
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from bestline.axis import Kind
-from bestline.column import WHOLE_IN_A_DOUBLE, Column
+from bestline.column import WHOLE_IN_A_DOUBLE, Column, joined_columns
 from bestline.errors import DataError
+from bestline.reading import ReadOptions, parse_text
 from bestline.rows.objects import column_of_objects, tick_seconds
 from bestline.sums.sums import Array
 
 if TYPE_CHECKING:
     import polars as pl
 
+# An object of pandas, Polars, PyArrow or Dask, none of which is imported unless the user did.
+Foreign: TypeAlias = Any
+
+_EXAMPLES = {
+    "number": "a number, such as 1500.5",
+    "date": "a date, such as '2026-03-14'",
+    "duration": "a duration, such as a timedelta or '00:01:30'",
+}
 _PLAIN = {np.dtype(code) for code in ("f8", "f4", "i8", "i4", "i2", "i1", "u4", "u2", "u1")}
 _NOT_A_TIME = np.iinfo(np.int64).min
 
 
 def library_of(value: object) -> str:
     """Name the package that a value's class comes from, without importing any."""
-    kind: Any = type(value)
-    return _library_of_class(kind)
+    return _library_of_class(type(value))  # type: ignore[arg-type]
 
 
 @functools.lru_cache(maxsize=64)
@@ -49,7 +58,7 @@ def is_scalar(value: object) -> bool:
     return isinstance(value, str) or not isinstance(value, Iterable) or _is_0d(value)
 
 
-def listed(values: Any) -> Any:
+def listed(values: Foreign) -> Iterable[object]:
     """Let one value, or one text, stand for a list of it."""
     if isinstance(values, np.ndarray):
         return np.atleast_1d(values)
@@ -60,10 +69,12 @@ def _is_0d(value: object) -> bool:
     return isinstance(value, np.ndarray) and value.ndim == 0
 
 
-def column_from(values: Any, name: str) -> Column:
+def column_from(values: Foreign, name: str) -> Column:
     """Return `values` as a column. `name` is for messages."""
     if type(values) is np.ndarray:
         return _from_array(values, name)
+    if type(values) is Column:
+        return values
     if isinstance(values, list | tuple):
         return _from_list(values, name)
     if isinstance(values, np.ma.MaskedArray):
@@ -90,6 +101,25 @@ def column_from(values: Any, name: str) -> Column:
     return _from_list(list(values), name)
 
 
+def x_from(values: object, name: str, kind: Kind, reading: ReadOptions | None = None) -> Column:
+    """Return values to set beside an x of this kind. Text may be written as its file's was."""
+    items = listed(values)
+    if reading and isinstance(items, list) and items and all(isinstance(v, str) for v in items):
+        # Whatever the file's mark, a number typed with no comma has a decimal point.
+        decimal = reading.decimal if any("," in text for text in items) else None
+        with contextlib.suppress(DataError):
+            items = parse_text(items, name, reading._replace(decimal=decimal))
+    try:
+        column = column_from(items, name)
+    except DataError:
+        if not (isinstance(items, list) and len(items) == 1 and isinstance(items[0], str)):
+            raise
+        raise DataError(f"cannot read {items[0]!r} as an x; give {_EXAMPLES[kind]}") from None
+    if column.kind != kind and not column.missing().all():
+        raise DataError(f"{name!r} holds {kind}s, so give {_EXAMPLES[kind]}")
+    return column
+
+
 def _from_array(values: Array, name: str) -> Column:
     if values.ndim != 1:
         if values.ndim != 2 or values.shape[1] != 1:
@@ -97,7 +127,8 @@ def _from_array(values: Array, name: str) -> Column:
         values = values[:, 0]
     dtype = values.dtype
     if dtype in _PLAIN:
-        return Column(values)
+        # Where a long double is 64 bits wide it equals a double, but its items are not floats.
+        return Column(values.view(np.float64) if dtype.char == "g" else values)
     if not dtype.isnative:
         return _from_array(values.astype(dtype.newbyteorder("=")), name)
     if dtype.kind in "mM":
@@ -120,7 +151,7 @@ def _from_times(values: Array) -> Column:
     return column.masked(ticks == _NOT_A_TIME) if ticks.min(initial=0) == _NOT_A_TIME else column
 
 
-def _from_list(items: list[Any] | tuple[Any, ...], name: str) -> Column:
+def _from_list(items: Sequence[object], name: str) -> Column:
     first = type(items[0]) if items else float
     types = {first} if countOf(map(type, items), first) == len(items) else set(map(type, items))
     if types <= {float, np.float64}:
@@ -141,25 +172,22 @@ def _from_list(items: list[Any] | tuple[Any, ...], name: str) -> Column:
     return column_of_objects(items, name)
 
 
-def _from_text(items: list[Any] | tuple[Any, ...], name: str) -> Column:
-    import polars as pl
-
-    from bestline.reading.cells import parse_text
-
-    cells = pl.Series([str(item) if isinstance(item, str) else None for item in items])
-    parsed = parse_text(cells, name, dates=True)
+def _from_text(items: Sequence[object], name: str) -> Column:
+    texts = [str(item) if isinstance(item, str) else None for item in items]
+    column = column_from(parse_text(texts, name), name)
     if all(item is None or isinstance(item, str) for item in items):
-        return _from_polars(parsed, name)
-    pairs = zip(items, parsed.to_list(), strict=True)
-    return _from_list([value if isinstance(item, str) else item for item, value in pairs], name)
+        return column
+    others = _from_list([None if isinstance(item, str) else item for item in items], name)
+    rows = [k + len(items) * (text is None) for k, text in enumerate(texts)]
+    return joined_columns([column, others], name).take(np.array(rows))
 
 
-def _from_pandas(values: Any, name: str) -> Column:
+def _from_pandas(values: Foreign, name: str) -> Column:
     if isinstance(values.dtype, np.dtype):
         return _from_array(values.to_numpy(), name)
-    pandas, array = sys.modules["pandas"], getattr(values, "array", values)
+    pandas, array = sys.modules["pandas"], values.array if hasattr(values, "array") else values
     if isinstance(array.dtype, pandas.DatetimeTZDtype):
-        return _from_array(array.tz_convert(None).to_numpy(), name)
+        return _from_array(array.tz_convert(None).to_numpy(), name)._replace(zoned=True)
     if isinstance(array.dtype, pandas.PeriodDtype):
         return _from_array(array.to_timestamp().to_numpy(), name)
     if isinstance(array.dtype, pandas.ArrowDtype):
@@ -170,14 +198,14 @@ def _from_pandas(values: Any, name: str) -> Column:
     return _from_list(array.tolist(), name)
 
 
-def _from_arrow(values: Any, name: str) -> Column:
+def _from_arrow(values: Foreign, name: str) -> Column:
     import polars as pl
 
     pyarrow = sys.modules["pyarrow"]
     if pyarrow.types.is_decimal256(values.type):  # Polars has no such type
         return _from_list(values.to_pylist(), name)
     if pyarrow.types.is_timestamp(values.type):  # ticks are in UTC; Polars refuses a zone of +05:30
-        values = values.cast(pyarrow.timestamp(values.type.unit))
+        values = values.cast(pyarrow.timestamp(values.type.unit, values.type.tz and "UTC"))
     return _from_polars(pl.Series(values), name)
 
 
@@ -188,9 +216,7 @@ def _from_polars(series: "pl.Series", name: str) -> Column:
     if dtype.is_float():
         return _from_array(series.to_numpy(), name)
     if dtype in (pl.String, pl.Categorical, pl.Enum):
-        from bestline.reading.cells import parse_text
-
-        return _from_polars(parse_text(series.cast(pl.String), name, dates=True), name)
+        return column_from(parse_text(series.cast(pl.String), name), name)
     if not (dtype.is_numeric() or dtype.is_temporal() or dtype == pl.Boolean):
         return _from_list(series.to_list(), name)
 
@@ -199,21 +225,25 @@ def _from_polars(series: "pl.Series", name: str) -> Column:
 
     # With its nulls left in, a series of wide integers would come out as floats.
     stored = series.cast(pl.UInt8) if dtype == pl.Boolean else series.to_physical()
-    stored = stored.fill_null(0) if series.has_nulls() else stored
+    stored = stored.drop_nulls()
     if stored.dtype in (pl.Int128, pl.UInt128):
         narrow = stored.cast(pl.Int64, strict=False)
         values = np.array(stored.to_list(), object) if narrow.has_nulls() else narrow.to_numpy()
     else:
         values = stored.to_numpy()
+    if series.has_nulls():  # not `fill_null`, which hangs in a forked child
+        values, present = np.zeros(len(series), values.dtype), values
+        values[series.is_not_null().to_numpy()] = present
     column = _from_array(values, name)
     if isinstance(dtype, pl.Decimal):
         column = column._replace(unit=Fraction(1, 10**dtype.scale))
     elif dtype.is_temporal():
         tick = "D" if dtype == pl.Date else getattr(dtype, "time_unit", "ns")
         kind: Kind = "date" if dtype in (pl.Date, pl.Datetime) else "duration"
-        column = Column(values, tick_seconds(np.dtype(f"m8[{tick}]")), kind)
+        zoned = bool(getattr(dtype, "time_zone", None))
+        column = Column(values, tick_seconds(np.dtype(f"m8[{tick}]")), kind, None, zoned)
     return column.masked(series.is_null().to_numpy()) if series.has_nulls() else column
 
 
-def _is_small(integers: Any) -> bool:
+def _is_small(integers: Foreign) -> bool:
     return bool(max(-(integers.min() or 0), integers.max() or 0) <= WHOLE_IN_A_DOUBLE)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from bestline.records import Limits, Significance
 from bestline.show.document import Document, Paragraph, TextTable
 from bestline.show.equation import Equation
-from bestline.show.numbers import figure, measured, p_value, percent, printable, span
+from bestline.show.numbers import figure, measured, p_value, percent, span
+from bestline.show.terminal import printable
 
 
 class Standard(NamedTuple):

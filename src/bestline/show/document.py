@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from html import escape
 from typing import Literal, NamedTuple, TypeAlias
 
+from bestline.show.terminal import encodable
+
 
 class Paragraph(NamedTuple):
     """A few sentences that belong together, one a line."""
@@ -32,11 +34,11 @@ def as_text(document: Document) -> str:
         elif block.lines:
             text += "\n".join(_MARKS.get(block.style, "") + line for line in block.lines)
             text += "\n" if block.style == "heading" else "\n\n"
-    return text.rstrip()
+    return encodable(text.rstrip())
 
 
 def table_lines(grid: TextTable) -> list[str]:
-    table = [grid.header, *grid.rows]
+    table = [list(map(encodable, row)) for row in (grid.header, *grid.rows)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     lines = []
     for name, *cells in table:

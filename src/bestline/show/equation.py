@@ -7,7 +7,8 @@ import numpy as np
 
 from bestline.axis import Axis
 from bestline.records import Interval
-from bestline.show.numbers import digits_for, figure, iso, measured, percent, printable, span
+from bestline.show.numbers import digits_for, figure, iso, measured, percent, span
+from bestline.show.terminal import printable
 from bestline.sums import formulas
 from bestline.sums.exact_line import ExactLine
 from bestline.sums.rational import Exact, root, rounded

@@ -4,7 +4,7 @@ import base64
 from html import escape
 
 from bestline.show.document import Document, as_html
-from bestline.show.equation import Equation
+from bestline.show.view import View
 
 _STYLE = """
 .bestline { font-family: system-ui, sans-serif; line-height: 1.45; max-width: 50rem; }
@@ -27,9 +27,15 @@ def notebook_view(document: Document) -> str:
     return f'<style>{_STYLE}</style><div class="{classes}">{as_html(document)}</div>'
 
 
-def page(equation: Equation, document: Document, svg: bytes, appendix: str) -> str:
-    title = escape(f"{equation.y_name} against {equation.x_name}")
-    image = base64.b64encode(svg).decode()
+def page(view: View) -> str:
+    from bestline.show.plot import rendered
+
+    title = escape(f"{view.equation.y_name} against {view.equation.x_name}")
+    image, appendix = base64.b64encode(rendered(view.picture, "svg")).decode(), ""
+    if view.passed_checks.lines:
+        appendix += f"<h2>Checks with no flag</h2>{as_html([view.passed_checks])}"
+    if view.steps:
+        appendix += f"<h2>Steps</h2>{view.steps.html()}"
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -38,7 +44,7 @@ def page(equation: Equation, document: Document, svg: bytes, appendix: str) -> s
 <style>main {{ margin: 2rem auto; padding: 0 1rem; }}{_STYLE}</style>
 <main class="bestline">
 <h1>{title}</h1>
-{as_html(document)}
+{as_html(view.report)}
 <img alt="The points, the line and its residuals" src="data:image/svg+xml;base64,{image}">
 {appendix}
 </main>

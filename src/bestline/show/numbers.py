@@ -71,8 +71,3 @@ def iso(value: XValue) -> str:
     unit = np.datetime_data(value.dtype)[0]
     seconds = Decimal(int(value.astype(np.int64))).scaleb({"s": 0, "us": -6, "ns": -9}[unit])
     return f"{'-' if seconds < 0 else ''}PT{abs(seconds).normalize():f}S"
-
-
-def printable(text: str) -> str:
-    """Spell out control characters, which could otherwise command a terminal."""
-    return "".join(c if c.isprintable() or c == "\xa0" else repr(c)[1:-1] for c in text)

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
 
+from bestline.errors import DataError
 from bestline.show.equation import Equation
 from bestline.show.picture import Picture
 from bestline.sums.sums import Array
@@ -22,6 +23,14 @@ _ERROR_BARS_UP_TO = 2_000
 _CELLS = 240
 _PLAIN_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}  # a name may hold $ or \
 FIGURE: dict[str, Any] = {"figsize": (7.5, 6), "layout": "constrained"}
+
+
+def drawn(picture: Picture, ax: Axes | None) -> Axes:
+    if ax is not None:
+        return draw_line(picture, ax)
+    import matplotlib.pyplot as plt
+
+    return draw_figure(picture, plt.figure(**FIGURE))
 
 
 def draw_figure(picture: Picture, figure: Figure) -> Axes:
@@ -115,6 +124,8 @@ def _label(ax: Axes, equation: Equation, y_label: str) -> None:
 
 def rendered(picture: Picture, kind: str) -> bytes:
     """Return the whole figure as a PNG, SVG or PDF file. Pyplot is left alone."""
+    if kind not in ("png", "svg", "pdf"):
+        raise DataError(f"kind is {kind!r}; choose png, svg or pdf")
     figure, file = Figure(**FIGURE), io.BytesIO()
     draw_figure(picture, figure)
     with mpl.rc_context({"svg.fonttype": "none"}):

@@ -2,15 +2,20 @@
 
 import numpy as np
 
-from bestline.sums.formulas import Moments
-from bestline.sums.rational import over_one_denominator
-from bestline.sums.sums import Array, Sums, shifted
+from bestline.sums.sums import Array
 
 # Where things are among an accumulator's doubles. The pivot is x, y, and then their low parts.
 HIGHS, LOWS, COUNT, PIVOT_WEIGHT, PIVOT, STRIDE = 0, 8, 16, 17, 18, 24
 # Each row that is added costs a sum at most this share of the size of its terms.
 ERROR_PER_ROW = 2.0**-102
 WIDTH = 8  # the doubles in a kernel's lanes, and in a cache line
+
+# What the solving kernel writes for each line.
+BRIEF = ("slope", "intercept", "r_squared", "slope_se")
+FULL = (*BRIEF, "intercept_se", "residual_sd", "slope_p")
+# A line's status is 0 if its error bounds vouch for 13 digits of its scatter, slope and intercept.
+# It is CLOSE with 6 digits, or where its scatter is only an ordinary value's rounding.
+CLOSE, UNSOLVED = 1, 2
 
 
 def padded(count: int) -> int:
@@ -26,14 +31,3 @@ def aligned_zeros(size: int) -> Array:
 
 def empty_accumulators(count: int) -> Array:
     return aligned_zeros(padded(count) * STRIDE)
-
-
-def sums_in(accumulators: Array, index: int) -> Sums:
-    """Return an accumulator's sums. The range of x is unknown, so the pivot stands for it."""
-    values = accumulators[index * STRIDE : (index + 1) * STRIDE].tolist()
-    parts, denominator = over_one_denominator(values[:COUNT])
-    moments = Moments(*[parts[HIGHS + k] + parts[LOWS + k] for k in range(6)])
-    (x, y, x_low, y_low), below = over_one_denominator(values[PIVOT : PIVOT + 4])
-    moments = shifted(moments, x + x_low, y + y_low, below)
-    count = int(values[COUNT])
-    return Sums(count, moments, denominator * below * below, values[PIVOT], values[PIVOT])

@@ -15,7 +15,6 @@ from bestline.sums.sums import Array, ErrorBound, Sums, Weights, added, epsilon,
 _NO_LOWS = np.empty(0)
 _IN_PLACE_ROWS = 1 << 21
 _CONVERTED_ROWS = 1 << 17  # other types become doubles a little at a time, inside the cache
-_WORTH_A_THREAD = 150_000
 
 
 def compiled_sums(x: Array, y: Array, weights: Weights | None, exact: bool) -> Sums | None:
@@ -27,8 +26,8 @@ def compiled_sums(x: Array, y: Array, weights: Weights | None, exact: bool) -> S
 
     in_place = _is_ready(x) and _is_ready(y) and (weights is None or _is_ready(weights.values))
     most = _IN_PLACE_ROWS if in_place and not exact else _CONVERTED_ROWS
-    worth = _WORTH_A_THREAD // 3 if exact else _WORTH_A_THREAD
-    return added(engine.over_slices(sum_run, len(x), most, worth))
+    work = engine.EXACT_SUMS if exact else engine.SUMS
+    return added(work.over_slices(sum_run, len(x), most))
 
 
 def _is_ready(values: Array) -> bool:

@@ -1,6 +1,5 @@
 """A straight line held exactly, and its heights and residuals over arrays with no digit lost."""
 
-import sys
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
@@ -22,7 +21,6 @@ from bestline.sums.rational import (
 from bestline.sums.sums import Array, Sums
 
 _RUN_ROWS = 1 << 15  # so that the many temporary arrays stay in the cache
-_WORTH_A_THREAD, _WORTH_A_KERNEL = 100_000, 200_000
 _TINY, _HUGE = Fraction(1, 2**1000), Fraction(2**1000)
 
 Point: TypeAlias = tuple[Fraction, Fraction]
@@ -132,8 +130,8 @@ class Evaluator:
     def read(self, rows: slice) -> tuple[Array, Array]:
         """Return x's reading, and y minus the line in steps of y."""
         x, y = self.x.column.values, self.y.column.values
-        # The kernel gives the same bits, but would never repay loading Numba.
-        if self.size >= _WORTH_A_KERNEL and "numba" in sys.modules and x.dtype == y.dtype == float:
+        is_doubles = x.dtype == y.dtype == float
+        if is_doubles and engine.is_numba_loaded() and engine.RESIDUALS.compiles(self.size):
             from bestline.sums.kernels.residuals import read_rows
 
             x, y = (np.require(column[rows], requirements=["C", "A"]) for column in (x, y))
@@ -162,7 +160,7 @@ class Evaluator:
 
 
 def over_runs(job: Callable[[slice], Result], size: int) -> list[Result]:
-    return engine.over_slices(job, size, _RUN_ROWS, _WORTH_A_THREAD)
+    return engine.RESIDUALS.over_slices(job, size, _RUN_ROWS)
 
 
 def by_runs(job: Callable[[slice], Sequence[Array]], size: int, count: int) -> Sequence[Array]:

@@ -7,7 +7,7 @@ degenerate cases come after.
 
 from typing import Any, NamedTuple, TypeAlias
 
-Number: TypeAlias = Any
+Number: TypeAlias = Any  # an integer, a fraction, an array, or a kernel's double-double
 Ratio: TypeAlias = tuple[Number, Number]
 
 

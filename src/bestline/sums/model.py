@@ -25,6 +25,7 @@ class Errors(NamedTuple):
     df: float
     lags: int | None = None
     rho: float | None = None
+    in_x_order: bool = False  # whether the rows had to be sorted to make a series
 
 
 class Model(NamedTuple):

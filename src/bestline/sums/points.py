@@ -5,12 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bestline.sums import engine
 from bestline.sums.exact import exact_sums
 from bestline.sums.rational import Exact, rounded
 from bestline.sums.sums import Array, Sums, Weights
-
-# Below this many rows the exact method is quick enough, and Numba takes half a second to load.
-COMPILED_FROM = 20_000
 
 
 class Scaled(NamedTuple):
@@ -62,21 +60,23 @@ class Points(NamedTuple):
     def without(self, row: int) -> "Points":
         return self.take(np.delete(np.arange(self.size), row))
 
-    def sums(self, *, exact: bool = True, compiled: bool = False) -> Sums:
+    def sums(self, exact: bool = True, file_rows: int | None = 0) -> Sums:
+        """By default they are exact, and as of a small file, for which Numba is never loaded."""
         weights = self.w and Weights(self.w.values)
-        sums = summarize(self.x.values, self.y.values, weights, exact, compiled)
+        sums = summarize(self.x.values, self.y.values, weights, exact, file_rows)
         assert sums is not None
         return sums.in_units(self.x.unit, self.y.unit, self.w.unit if self.w else 1)
 
 
 def summarize(
-    x: Array, y: Array, weights: Weights | None, exact: bool, compiled: bool
+    x: Array, y: Array, weights: Weights | None, exact: bool, file_rows: int | None
 ) -> Sums | None:
     """Return the sums, or None if the rows need cleaning. Rows with a NaN may just be left out.
 
-    `compiled` allows Numba. Unless `exact`, the sums may then be rounded: see `sums/trust.py`.
+    Unless `exact`, the sums may be rounded: see `sums/trust.py`.
     """
-    if compiled and len(x) >= COMPILED_FROM:
+    work = engine.WEIGHTED_SUMS if weights else engine.EXACT_SUMS if exact else engine.SUMS
+    if work.compiles(len(x), file_rows):
         from bestline.sums.compiled import compiled_sums
 
         return compiled_sums(x, y, weights, exact)

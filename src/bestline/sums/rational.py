@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+from bestline.errors import DataError
+
 Exact: TypeAlias = int | Fraction
 
 
@@ -13,6 +15,14 @@ def over_one_denominator(values: Iterable[Any]) -> tuple[list[int], int]:
     ratios = [value.as_integer_ratio() for value in values]
     denominator = math.lcm(*[below for _, below in ratios])
     return [above * (denominator // below) for above, below in ratios], denominator
+
+
+def exact(value: Any, name: str) -> Fraction:
+    """Return a number that the caller gave as a parameter."""
+    try:
+        return Fraction(value.item() if hasattr(value, "dtype") else value)
+    except (TypeError, ValueError, OverflowError):
+        raise DataError(f"{name} is {value!r}; give one finite number") from None
 
 
 def rounded(above: Exact, below: Exact = 1) -> float:

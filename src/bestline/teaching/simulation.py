@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bestline.api.line import exact
 from bestline.distributions import critical_t
 from bestline.errors import DataError
 from bestline.sums import formulas
-from bestline.sums.rational import rounded
+from bestline.sums.rational import exact, rounded
 from bestline.sums.sums import Array
 
 MOST_DRAWS = 100_000_000

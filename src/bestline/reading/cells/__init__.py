@@ -1,5 +1,5 @@
 """What the text in a cell means: a number, a date, or nothing."""
 
-from bestline.reading.cells.reader import CellReader, parse_text
+from bestline.reading.cells.reader import CellReader
 
-__all__ = ["CellReader", "parse_text"]
+__all__ = ["CellReader"]

@@ -9,7 +9,7 @@ from bestline.reading.cells.kinds import MONTH
 from bestline.reading.cells.numbers import unreadable
 from bestline.reading.names import quoted
 from bestline.reading.options import flag
-from bestline.reading.records import Place
+from bestline.reading.records import PlaceOf
 
 _ORDERS = ("dmy", "mdy", "ymd")
 _MAX_SPELLINGS = 24
@@ -31,7 +31,7 @@ class DateReader:
         self._given = date_format
         self._orders = list(_ORDERS)
 
-    def read(self, cells: pl.Series, place: Place) -> pl.Series:
+    def read(self, cells: pl.Series, place: PlaceOf) -> pl.Series:
         """Return the dates or durations in stripped cells whose missing marks are already null."""
         if self._given:
             values = _parse(cells, self._given)
@@ -49,7 +49,7 @@ class DateReader:
             _refuse_lookalikes(cells, values, self.spelling, place)
         return values
 
-    def _in_any_order(self, cells: pl.Series, place: Place) -> pl.Series:
+    def _in_any_order(self, cells: pl.Series, place: PlaceOf) -> pl.Series:
         if cells.str.contains("[a-z\u00a0\u202f]|:[0-9]{2},").any():
             cells = cells.str.replace(r"([0-9])(?:st|nd|rd|th)\b", "${1}")
             cells = cells.str.replace(r"\b(Sep)t\b", "${1}").str.replace_all(r"\s", " ")
@@ -70,7 +70,7 @@ class DateReader:
 
 
 def _refuse_lookalikes(
-    cells: pl.Series, values: pl.Series, spelling: str | None, place: Place
+    cells: pl.Series, values: pl.Series, spelling: str | None, place: PlaceOf
 ) -> None:
     """Stop at a clock that passes midnight, tax years such as 2010-11, and logs dated 26/03/14."""
     if values.dtype == pl.Duration:
@@ -100,7 +100,7 @@ def _runs_year_first(cells: pl.Series, values: pl.Series) -> bool:
 
 
 def _in_order(
-    cells: pl.Series, order: str, place: Place, parsed: dict[str, pl.Series]
+    cells: pl.Series, order: str, place: PlaceOf, parsed: dict[str, pl.Series]
 ) -> tuple[pl.Series, str | None]:
     """Read the first unread cell's spelling everywhere, and repeat. Return the first spelling."""
     values, first = pl.repeat(None, len(cells), dtype=pl.Date, eager=True), None
@@ -218,7 +218,7 @@ def _with_full_years(values: pl.Series, spelling: str) -> pl.Series:
     return values
 
 
-def _durations(cells: pl.Series, place: Place) -> pl.Series:
+def _durations(cells: pl.Series, place: PlaceOf) -> pl.Series:
     if not cells.str.contains(":.*[:.,]").any():
         row = cells.is_not_null().arg_true()[0]
         mend = flag("date_format", "%H:%M or %M:%S")

@@ -6,7 +6,7 @@ The patterns are written so that both Python and Polars can run them.
 import re
 from functools import lru_cache
 
-from bestline.reading.options import Options
+from bestline.reading.options import ReadOptions
 
 NUMBER, DATE, WORD, TYPO, MISSING, EMPTY = "n", "d", "w", "t", "-", " "
 VALUES = (NUMBER, DATE)
@@ -37,13 +37,13 @@ _TYPO = (
 )
 
 
-def value_or_missing(options: Options) -> str:
+def value_or_missing(options: ReadOptions) -> str:
     """Return a pattern for the cells that are not words or typos."""
     custom = f"|{_custom_date(options.date_format)}" if options.date_format else ""
     return rf"^\s*(?:{_NUMBER}|{_DATE}|{MISSING_MARK}{custom})?\s*$"
 
 
-def kind_of(cell: str, options: Options) -> str:
+def kind_of(cell: str, options: ReadOptions) -> str:
     """Return the letter for a stripped cell's kind."""
     if not cell:
         return EMPTY

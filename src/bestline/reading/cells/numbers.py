@@ -8,8 +8,8 @@ import polars as pl
 from bestline.errors import DataError
 from bestline.reading.cells.kinds import CURRENCY, DATE, GROUPING, kind_of
 from bestline.reading.names import quoted
-from bestline.reading.options import Options, flag
-from bestline.reading.records import Place
+from bestline.reading.options import ReadOptions, flag
+from bestline.reading.records import PlaceOf
 
 EXACT_BELOW = 2.0**53  # doubles hold every whole number up to here
 _OTHER = {".": ",", ",": "."}
@@ -38,7 +38,7 @@ class NumberReader:
             points, commas = (point & ~comma).sum(), (comma & ~point).sum()
             self.mark = None if not points and not commas else "." if points >= commas else ","
 
-    def settle(self, columns: Sequence[pl.Series], place: Place) -> None:
+    def settle(self, columns: Sequence[pl.Series], place: PlaceOf) -> None:
         """Decide the mark for cells like 1.234, or refuse if nothing in the table tells."""
         if self.mark:
             return
@@ -65,7 +65,7 @@ class NumberReader:
             return "."
         return "." if self._separator == "," and not has_point else None
 
-    def read(self, cells: pl.Series, place: Place) -> pl.Series:
+    def read(self, cells: pl.Series, place: PlaceOf) -> pl.Series:
         """Return the numbers in stripped cells whose missing marks are already null."""
         plain = cells
         if self.mark == ",":  # a point is no decimal mark here, so it must not slip through
@@ -77,14 +77,14 @@ class NumberReader:
             values = plain.cast(pl.Float64)
         return values if fits_doubles(values) else _with_exact_integers(plain, values)
 
-    def _cleaned(self, cells: pl.Series, rows: pl.Series, place: Place) -> pl.Series:
+    def _cleaned(self, cells: pl.Series, rows: pl.Series, place: PlaceOf) -> pl.Series:
         mark = self.mark or "."
         tidy = _tidy(cells.gather(rows))
         valid = tidy.str.contains(_pattern(mark))
         if not valid.all():
             first = (~valid).arg_true()[0]
             problem = f"is not a number; correct it, or list it in {flag('missing_values', 'TEXT')}"
-            if kind_of(cells[rows[first]], Options()) == DATE:
+            if kind_of(cells[rows[first]], ReadOptions()) == DATE:
                 problem = "is not a number, and dates can only be x, in a column of their own"
             elif tidy[first : first + 1].str.contains(_pattern(_OTHER[mark])).item():
                 problem = (

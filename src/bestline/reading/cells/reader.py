@@ -7,26 +7,20 @@ import polars as pl
 from bestline.reading.cells.dates import DateReader
 from bestline.reading.cells.kinds import DATE, MISSING_MARK, NUMBER, kind_of
 from bestline.reading.cells.numbers import NumberReader
-from bestline.reading.options import Options
-from bestline.reading.records import Place
-
-
-def parse_text(cells: pl.Series, name: str, *, dates: bool) -> pl.Series:
-    """Read a column of strings as a file's cells are read. With `dates`, it may hold dates."""
-    reader = CellReader(Options(), NumberReader(None), dates=dates)
-    return reader.read([cells.alias(name)], lambda row: f"position {row}")[0]
+from bestline.reading.options import ReadOptions
+from bestline.reading.records import PlaceOf
 
 
 class CellReader:
     """Reads the number columns of one table, block after block. The first may hold dates."""
 
-    def __init__(self, options: Options, numbers: NumberReader, *, dates: bool = True) -> None:
+    def __init__(self, options: ReadOptions, numbers: NumberReader) -> None:
         self.numbers = numbers
         self.dates = DateReader(options.date_format)
         self._options = options
-        self._x_is_date = (bool(options.date_format) or None) if dates else False
+        self._x_is_date: bool | None = bool(options.date_format) or None
 
-    def read(self, columns: Sequence[pl.Series], place: Place) -> list[pl.Series]:
+    def read(self, columns: Sequence[pl.Series], place: PlaceOf) -> list[pl.Series]:
         """Read the columns that are text, and pass on the others."""
         columns = list(columns)
         texts = {i: self._present(c) for i, c in enumerate(columns) if c.dtype == pl.String}

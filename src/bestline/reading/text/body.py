@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from bestline.ledger import Indices, Places
 from bestline.reading.cells import CellReader
 from bestline.reading.cells.kinds import NUMBER
 from bestline.reading.cells.numbers import NumberReader
@@ -55,7 +56,11 @@ class Body:
                 self.sieve.skipped.add(first + rows[i], first + rows[i], "totals")
             keep = pl.repeat(True, len(rows), eager=True).scatter(totals, False)
             values, rows = [column.filter(keep) for column in values], pl.Series(rows).filter(keep)
-        return Block(tuple(values), place)
+        numbers: range | Indices = range(first, first + len(rows))
+        if isinstance(rows, pl.Series):
+            numbers = rows.to_numpy().astype("int64") + first
+        places = Places(numbers, ((self._unit, ""),))
+        return Block(tuple(values), places, self.sieve.skipped.ledger(self._unit))
 
 
 def _dtypes(layout: Layout, columns: Columns) -> dict[int, pl.DataType]:

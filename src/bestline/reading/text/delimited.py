@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator
 
 from bestline.errors import DataError
-from bestline.reading.ahead import map_ahead
 from bestline.reading.cells import CellReader
 from bestline.reading.cells.kinds import NUMBER, TYPO, WORD
 from bestline.reading.names import Request, quoted
@@ -16,6 +15,7 @@ from bestline.reading.text.dialect import SEPARATORS
 from bestline.reading.text.header import could_be_header
 from bestline.reading.text.layout import Layout
 from bestline.reading.text.split import Part
+from bestline.sums.engine import map_ahead
 
 
 def delimited(

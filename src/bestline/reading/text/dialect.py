@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from bestline.reading.cells.kinds import DATE, EMPTY, MISSING, NUMBER, kind_of
-from bestline.reading.options import Options
+from bestline.reading.options import ReadOptions
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 # A Markdown row or a typed point; one of the two groups is what it holds.
@@ -56,7 +56,7 @@ class Dialect(NamedTuple):
 
     separator: str
     is_wrapped: bool
-    options: Options
+    options: ReadOptions
     has_stamps: bool = False  # whether a date, a space and a time are one cell
 
     @property
@@ -123,7 +123,7 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if is_quoted else cell
 
 
-def likely_dialects(text: str, options: Options) -> list[Dialect]:
+def likely_dialects(text: str, options: ReadOptions) -> list[Dialect]:
     """Return the dialects worth trying on a first block, the likeliest first."""
     sample = [line for line in _spread_lines(text) if not re.match(r"\s*#\s", line)]
     wrapped = [line for line in sample if re.match(WRAPPED, line) and re.search(r"\d", line)]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bestline.errors import DataError
 from bestline.reading.cells.kinds import DATE, EMPTY, NUMBER, WORD, usual_kind
 from bestline.reading.names import NoSuchColumn, Request, listing, quoted
-from bestline.reading.options import Options
+from bestline.reading.options import ReadOptions
 from bestline.reading.text.dialect import Dialect, Row, likely_dialects
 from bestline.reading.text.header import (
     Heading,
@@ -67,7 +67,7 @@ class Layout(NamedTuple):
         return f"line {self.line} ({listing(names[:6]) if names else 'no header'})"
 
 
-def find_layout(text: str, request: Request, options: Options) -> Layout:
+def find_layout(text: str, request: Request, options: ReadOptions) -> Layout:
     """Return the first table in a block that suits the request, or else the largest."""
     largest = None
     # A table with one column of numbers is of no use, but knowing it makes a better message.
@@ -191,7 +191,7 @@ def _is_settings(table: Layout, later: Sequence[Layout], request: Request) -> bo
     return (rows < 3 or not has_header) and any(other.kinds != table.kinds for other in larger)
 
 
-def _no_table(text: str, options: Options) -> DataError:
+def _no_table(text: str, options: ReadOptions) -> DataError:
     if options.header_line:
         return DataError(f"there are no rows of numbers below line {options.header_line}")
     numbered = enumerate(text.split("\n", 1000)[:1000], 1)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from bestline.errors import DataError
+from bestline.ledger import Entry, Ledger, Reason, Run
 from bestline.reading.cells.kinds import TYPO, VALUES, WORD
 from bestline.reading.names import Request
 from bestline.reading.options import flag
@@ -91,18 +92,31 @@ class Skipped:
     def __init__(self, layout: Layout) -> None:
         self._runs = [(1, layout.line - 1, "")] if layout.line > 1 else []
         self._more = 0
+        self._fresh: list[tuple[int, int, str]] = []
         for row in layout.above:
             if row.line > layout.line and not row.is_blank:
                 self.add(row.line, row.line, "under the header")
 
     def add(self, first: int, last: int, reason: str) -> None:
         """Record the lines from `first` to `last`."""
+        if reason in ("totals", "notes", "another table"):
+            self._fresh.append((first, last, reason))
         if self._runs and self._runs[-1][1:] == (first - 1, reason):
             first = self._runs.pop()[0]
         if len(self._runs) < _LISTED or last - first > _LISTED:
             self._runs.append((first, last, reason))
         else:
             self._more += last - first + 1
+
+    def ledger(self, unit: str) -> Ledger:
+        """Return the lines that may hold numbers, and were skipped since the last call."""
+        fresh, self._fresh = self._fresh, []
+        return Ledger().with_entries(
+            *(
+                Entry(Reason("skipped", f"as {why}"), last - first + 1, (Run(first, last, unit),))
+                for first, last, why in fresh
+            )
+        )
 
     def describe(self, unit: str) -> str:
         """Return, for example, "; skipped lines 1-2, 40 (totals)"."""

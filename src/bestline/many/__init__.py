@@ -1,0 +1,1 @@
+"""Tables of many lines: one for each group, column or window."""

@@ -1,0 +1,109 @@
+"""Many series of y that share one x, from a matrix, a dataframe or a file."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bestline.column import fits_doubles
+from bestline.errors import DataError
+from bestline.options import Options
+from bestline.rows import frames
+from bestline.rows.batch import Batch, Source
+from bestline.rows.dataset import Tally, added
+from bestline.rows.prepare import summed
+from bestline.rows.sources import source_of
+from bestline.rows.values import Foreign, column_from, is_scalar, library_of, refuse_dask
+from bestline.sums.sums import Array
+
+
+class Series(NamedTuple):
+    """The series are the columns of `given`, or else the source's y and extras."""
+
+    source: Source
+    labels: Foreign
+    given: Array | None = None
+
+    @property
+    def matrix(self) -> Array | None:
+        """The series as one array with NaN for gaps, if doubles can hold them all."""
+        if self.given is not None:
+            is_plain = self.given.dtype.kind in "fib" or self.given.dtype.char in "BHI"
+            is_plain = is_plain and self.given.itemsize <= 8 and self.given.dtype.isnative
+            if not (is_plain and fits_doubles(np.asarray(self.given))):
+                return None
+            is_masked = isinstance(self.given, np.ma.MaskedArray)
+            return np.ma.filled(self.given.astype(float), np.nan) if is_masked else self.given
+        (batch,) = self.source.batches()
+        columns = [batch.y, *batch.extras]
+        if all(c.unit == 1 and c.mask is None and fits_doubles(c.values) for c in columns):
+            return np.array([column.values for column in columns], float).T
+        return None
+
+    def tallies(self, wanted: Sequence[int]) -> list[Tally]:
+        """Sum these series exactly, in one pass."""
+        totals, seen = [Tally()] * len(wanted), 0
+        for batch in self.source.batches():
+            seen += batch.size
+            for k, (one, source) in enumerate(self._each(batch, wanted)):
+                sums, ledger = summed(one, source, True, source.file_rows(seen))
+                totals[k] = added(totals[k], Tally(sums, ledger, one.x.kind), source.names.x)
+        return totals
+
+    def _each(self, batch: Batch, wanted: Sequence[int]) -> Iterator[tuple[Batch, Source]]:
+        columns = [batch.y, *batch.extras]
+        for k in wanted:
+            name = label if isinstance(label := self.labels[k], str) else f"column {label}"
+            y = columns[k] if self.given is None else column_from(self.given[:, k], name)
+            if y.kind != "number":
+                raise DataError(f"{name!r} holds {y.kind}s, which only x may; give numbers")
+            names = self.source.names._replace(y=name, extras=())
+            yield batch._replace(y=y, extras=()), self.source._replace(names=names)
+
+
+def series_of(x: object, ys: Foreign, data: object, options: Options) -> Series:
+    refuse_dask(ys, "ys")
+    ys = ys.collect() if hasattr(type(ys), "collect") else ys
+    labels, library = None, library_of(ys) if hasattr(ys, "columns") else ""
+    if library == "pandas":
+        labels, types = ys.columns, set(ys.dtypes)
+        if len(types) == 1 and isinstance(types.pop(), np.dtype):  # one block, perhaps very wide
+            source = source_of(x, ys.iloc[:, 0], data, options)
+            return Series(source._replace(library=library), labels, ys.to_numpy())
+        columns = [column for _, column in ys.items()]
+    elif library or isinstance(ys, Mapping):
+        names = frames.names_in(ys)
+        labels, columns = [str(name) for name in names], [ys[name] for name in names]
+    elif data is not None and _are_names(ys):
+        columns = [ys] if is_scalar(ys) else list(ys)
+    else:
+        matrix = _matrix(ys)
+        source = source_of(x, matrix[:, 0], data, options)
+        return Series(source, np.arange(matrix.shape[1]), matrix)
+
+    if not columns:
+        raise DataError("ys names no columns; give a list of their names, or an n-by-k array")
+    extras = {f"column {k}": column for k, column in enumerate(columns[1:], start=1)}
+    source = source_of(x, columns[0], data, options, extras)
+    if labels is None:
+        labels = [source.names.y, *source.names.extras]
+    return Series(source._replace(library=library or source.library), labels)
+
+
+def _are_names(ys: Foreign) -> bool:
+    return frames.is_name(ys) or (not is_scalar(ys) and all(map(frames.is_name, ys)))
+
+
+def _matrix(ys: Foreign) -> Array:
+    if hasattr(ys, "__array__"):
+        matrix = ys if isinstance(ys, np.ma.MaskedArray) else np.asarray(ys)
+    else:  # NumPy would round large integers that lie beside floats
+        matrix = np.array(ys, object)
+        if set(map(type, matrix.flat)) == {float}:
+            matrix = matrix.astype(float)
+    if matrix.ndim != 2 or not matrix.shape[1]:
+        raise DataError(
+            f"ys has shape {matrix.shape}; give a row for each x and a column for each series, "
+            "or names with data="
+        )
+    return matrix

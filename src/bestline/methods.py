@@ -1,0 +1,68 @@
+"""The table of methods, and the options that each call honours.
+
+The public names, the command and the page all take their methods from here.
+"""
+
+import importlib
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from bestline.lines.line import Line
+
+_ROWS = ("where", "between", "exclude", "missing")
+_WEIGHTS = ("weights", "sigma")
+
+
+class Method(NamedTuple):
+    """A way to fit one line: `function` is in the file `lines/<name>.py`."""
+
+    name: str
+    function: str
+    title: str
+    purpose: str
+    options: tuple[str, ...]
+    needs: tuple[str, ...] = ()
+
+    @property
+    def module(self) -> str:
+        return f"lines.{self.name.replace('-', '_')}"
+
+    def load(self) -> "Callable[..., Line]":
+        module = importlib.import_module(f"bestline.{self.module}")
+        function: Callable[..., Line] = getattr(module, self.function)
+        return function
+
+
+LEAST_SQUARES = "least-squares"
+METHODS = {
+    method.name: method
+    for method in (
+        Method(
+            LEAST_SQUARES,
+            "fit",
+            "Least squares",
+            "is the usual line",
+            (*_WEIGHTS, "through_origin", "standard_errors", "lags", "per", *_ROWS),
+        ),
+        Method("theil-sen", "theil_sen", "Theil-Sen", "resists outliers", ("per", *_ROWS)),
+        Method(
+            "york",
+            "york",
+            "York",
+            "takes known errors in x and y",
+            ("x_sigma", "sigma", "correlation", *_ROWS),
+            needs=("x_sigma", "sigma"),
+        ),
+        Method("deming", "deming", "Deming", "allows for errors in x", ("ratio", *_ROWS)),
+    )
+}
+
+_MANY = (*_WEIGHTS, "through_origin", "per", *_ROWS)
+OPTIONS_OF = {name: method.options for name, method in METHODS.items()} | {
+    "calibrate": (*_WEIGHTS, "through_origin", *_ROWS),
+    "groups": _MANY,
+    "columns": _MANY,
+    "rolling": _MANY,
+    "Summary": (*_WEIGHTS, *_ROWS),
+}

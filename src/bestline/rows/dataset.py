@@ -1,0 +1,165 @@
+"""One pass over a source: its sums, its ledger, and the way back to its rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial, reduce
+from typing import NamedTuple
+
+from bestline.axis import Axis, Kind, axis_for
+from bestline.column import same_kind
+from bestline.errors import DataError
+from bestline.ledger import NOTHING_LEFT_OUT, Ledger
+from bestline.reading import ReadOptions
+from bestline.rows.batch import Batch, Names, Source, Weighting, joined
+from bestline.rows.prepare import Rows, prepare, summed
+from bestline.sums.engine import LARGE_FILE_ROWS
+from bestline.sums.points import Scaled
+from bestline.sums.sums import Sums
+from bestline.sums.trust import is_trusted
+
+# Fewer rows than this are copied, since the caller may change them, and are pickled with a fit.
+COPIED_BELOW = 20_000
+
+
+class Tally(NamedTuple):
+    """The sums of some rows, with x in seconds if it is a time, and what else the rows showed."""
+
+    sums: Sums = Sums()
+    ledger: Ledger = NOTHING_LEFT_OUT
+    kind: Kind = "number"
+    zoned: bool = False
+
+
+def added(a: Tally, b: Tally, x_name: str) -> Tally:
+    if a.sums.n and b.sums.n:
+        same_kind(a.kind, b.kind, x_name)
+    like = a if a.sums.n else b
+    return Tally(a.sums + b.sums, a.ledger.plus(b.ledger), like.kind, a.zoned or b.zoned)
+
+
+@dataclass(frozen=True)
+class Held:
+    """Rows in a form that pickles, or else the reason why there are none."""
+
+    rows: Rows | str
+
+    def __call__(self) -> Rows:
+        if isinstance(self.rows, str):
+            raise DataError(self.rows)
+        return self.rows
+
+
+class Dataset(NamedTuple):
+    """All that a line knows of its data, apart from the sums."""
+
+    names: Names
+    axis: Axis
+    weighting: Weighting
+    ledger: Ledger
+    stored_rows: Callable[[], Rows]
+    library: str = ""  # tables go back as this kind of dataframe
+    row_labels: object = None
+    reading: str = ""  # what was read, if it was a file
+    read_options: ReadOptions | None = None
+
+    def of_numbers(self, method: str) -> "Dataset":
+        if self.axis.per:
+            raise DataError(f"{method}'s method needs numbers as x; turn the times into, say, days")
+        return self
+
+    def rows(self) -> Rows:
+        """Return the rows with x in the axis's units, or raise DataError if they are gone."""
+        rows = self.stored_rows()
+        if not self.axis.per:
+            return rows
+        x = Scaled(rows.points.x.values, rows.points.x.unit * self.axis.scale)
+        return rows._replace(points=rows.points._replace(x=x))
+
+
+_ON_THE_CLUSTER = Held(
+    "only sums come back from Dask, and this needs the rows; call .compute() on the data first"
+)
+
+
+def gather(source: Source, exact: bool = False, keep: bool = False) -> tuple[Sums, Dataset]:
+    """Sum a source, with x in the axis's units, and make sure that it has a line.
+
+    `keep` says that the rows are needed at once, so that a large file is not read twice.
+    """
+    rows: Callable[[], Rows] = _ON_THE_CLUSTER
+    if source.partitions:  # exactly, so that the partitioning cannot change a digit
+        add = partial(reduce, partial(added, x_name=source.names.x))
+        tally = source.partitions.reduce(exact_tally, add)
+    else:
+        tally, kept = _tally(source, exact, keep and source.file is not None)
+        rows = partial(_rows_again, source, tally.sums, exact, kept)
+    (sums, ledger, kind, zoned), (names, weighting, options) = tally, source[:3]
+    axis = axis_for(kind, options.per if sums.n else None, zoned)
+    read = (source.file.describe(), source.file.options) if source.file else ()
+    dataset = Dataset(
+        names, axis, weighting, ledger, rows, source.library, source.row_labels, *read
+    )
+    return on_axis(sums, dataset, options.through_origin), dataset
+
+
+def exact_tally(source: Source) -> Tally:
+    return _tally(source, exact=True, keep=None)[0]
+
+
+def _tally(source: Source, exact: bool, keep: bool | None) -> tuple[Tally, list[Batch] | None]:
+    """Sum to every digit of the fit. The batches are kept if few, or else as `keep` says."""
+    exact = exact or not source.repeatable  # there would be no second chance
+    through_origin, total, seen, parts = source.options.through_origin, None, 0, 0
+    kept: list[Batch] | None = None if keep is None else []
+    for batch in source.batches():
+        seen += len(batch.x.values)
+        file_rows = source.file_rows(seen)
+        sums, ledger = summed(batch, source, exact, file_rows)
+        if sums.error_bounds and not is_trusted(sums, through_origin):
+            sums, ledger = summed(batch, source, True, file_rows)
+        part, parts = Tally(sums, ledger, batch.x.kind, batch.x.zoned), parts + bool(sums.n)
+        total = added(total, part, source.names.x) if total else part
+        if kept is not None:
+            if source.file is None and seen < COPIED_BELOW:
+                kept.append(batch.copy())
+            elif keep or (source.file and seen <= LARGE_FILE_ROWS):
+                kept.append(batch)
+            else:
+                kept = None
+    if total and parts > 1 and not is_trusted(total.sums, through_origin):
+        return _tally(source, True, keep)
+    return total or Tally(), kept
+
+
+def _rows_again(source: Source, sums: Sums, exact: bool, kept: list[Batch] | None) -> Rows:
+    if kept is None:
+        if not source.repeatable:
+            raise DataError(
+                f"a pipe cannot be read twice, and only {LARGE_FILE_ROWS:,} of its rows are kept; "
+                "save it as a file"
+            )
+        again, kept = _tally(source, exact, keep=True)
+        if again.sums != sums:
+            raise DataError("the data has changed since the fit was made; fit it again")
+    assert kept is not None
+    return prepare(joined(kept, source.names.x) if kept[1:] else kept[0], source)
+
+
+def on_axis(sums: Sums, dataset: Dataset, through_origin: bool) -> Sums:
+    """Return the sums with x in the axis's units, or refuse them if they have no line."""
+    if dataset.axis.per:
+        sums = sums.in_units(dataset.axis.scale)
+    if sums.x_min < sums.x_max or (through_origin and sums.n and sums.x_min != 0):
+        return sums
+    if sums.n < (1 if through_origin else 2):
+        found = "there is only 1 usable point" if sums.n else "there are no usable points"
+        lost = (
+            f" ({rows:,} had a missing value)" if (rows := dataset.ledger.rows("dropped")) else ""
+        )
+        problem = f"{found}{lost}; a line needs at least {1 if through_origin else 2}"
+    else:
+        needs = "an x other than 0" if through_origin else "at least two different x values"
+        value = dataset.axis.value(sums.x_min)
+        shown = f"{value:.15g}" if isinstance(value, float) else str(value)
+        problem = f"every value of {dataset.names.x!r} is {shown}; a slope needs {needs}"
+    raise DataError(". ".join([problem, *(note[:-1] for note in dataset.ledger.notes())]))

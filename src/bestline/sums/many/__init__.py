@@ -1,1 +1,0 @@
-"""Many lines at once: one for each group, column or window."""
