@@ -1,6 +1,6 @@
 """Set up the project in .venv and run it. Only Python is needed.
 
-python dev.py example              fit the example data
+python dev.py example [FILE ...]   fit the example data, or a file of your own
 python dev.py check                run every check and test
 python dev.py benchmark [MODULE]   time bestline beside its peers
 python dev.py digits               count correct digits beside its peers
@@ -57,9 +57,9 @@ def _is_ubuntu():
     return "ubuntu" in Path("/etc/os-release").read_text().lower()
 
 
-def example():
+def example(*arguments):
     install(with_tools=False)
-    run("bestline", "fit", "examples/study_hours.csv")
+    run("bestline", "fit", *(arguments or ["examples/study_hours.csv"]))
 
 
 def check(*pytest_arguments):

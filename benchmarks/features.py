@@ -135,7 +135,17 @@ def predicting(n):
     yield Job(f"`predict` at {n:,} x", lambda: fit.predict(x), peers)
 
 
+def straightened(n):
+    x, y = sample(n)
+    y = np.exp(y / 10)
+    peers = {"`np.log`, then our plain fit": lambda: four_statistics(bestline.fit(x, np.log(y)))}
+    yield Job(f"a log of y, {n:,} points", fitted(x, y, y_as="ln"), peers, 1 / 1.2)
+    peers = {"`np.log`, then our plain fit": lambda: four_statistics(bestline.fit(np.log(y), x))}
+    yield Job(f"a log of x, {n:,} points", fitted(y, x, x_as="ln"), peers, 1 / 1.2)
+
+
 def jobs():
+    yield from straightened(2_000_000)
     for n in (50, 5_000, 1_000_000):
         yield from least_squares(n)
     yield from (in_pieces(n) for n in (10_000, 10_000_000))

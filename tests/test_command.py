@@ -22,7 +22,7 @@ def test_it_prints_what_the_library_prints(run, csv):
     path = csv(CLASS + "6,\n")
     result = run("fit", path)
     assert result.stdout == f"{bestline.fit(data=path)}\n"
-    assert result.stdout.startswith("score = 1.99 × hours + 0.05\n")
+    assert "\nscore = 1.99 × hours + 0.05\n" in result.stdout
     assert "5 rows used" in result.stderr
     assert "line 7" in result.stderr
     assert json.loads(run("fit", path, "--json").stdout) == bestline.fit(data=path).to_dict()

@@ -49,6 +49,11 @@ class Places(NamedTuple):
     def within(self, name: str) -> "Places":
         return Places(self.numbers, tuple((unit, name) for unit, _ in self.labels))
 
+    def in_column(self, name: str) -> "Places":
+        return Places(
+            self.numbers, tuple((f"{name} at {unit}", file) for unit, file in self.labels)
+        )
+
 
 def joined_places(parts: Sequence[Places], sizes: Sequence[int]) -> Places:
     labels = list(dict.fromkeys(part.labels[0] for part in parts))

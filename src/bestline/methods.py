@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from bestline.lines.line import Line
 
 _ROWS = ("where", "between", "exclude", "missing")
+_STRAIGHTENING, _NAMES = ("x_as", "y_as"), ("x_name", "y_name")
+_ANY_LINE = (*_STRAIGHTENING, *_NAMES, *_ROWS)
 _WEIGHTS = ("weights", "sigma")
 
 
@@ -43,26 +45,26 @@ METHODS = {
             "fit",
             "Least squares",
             "is the usual line",
-            (*_WEIGHTS, "through_origin", "standard_errors", "lags", "per", *_ROWS),
+            (*_WEIGHTS, "through_origin", "standard_errors", "lags", "per", *_ANY_LINE),
         ),
-        Method("theil-sen", "theil_sen", "Theil-Sen", "resists outliers", ("per", *_ROWS)),
+        Method("theil-sen", "theil_sen", "Theil-Sen", "resists outliers", ("per", *_ANY_LINE)),
         Method(
             "york",
             "york",
             "York",
             "takes known errors in x and y",
-            ("x_sigma", "sigma", "correlation", *_ROWS),
+            ("x_sigma", "sigma", "correlation", *_ANY_LINE),
             needs=("x_sigma", "sigma"),
         ),
-        Method("deming", "deming", "Deming", "allows for errors in x", ("ratio", *_ROWS)),
+        Method("deming", "deming", "Deming", "allows for errors in x", ("ratio", *_ANY_LINE)),
     )
 }
 
-_MANY = (*_WEIGHTS, "through_origin", "per", *_ROWS)
+_MANY = (*_WEIGHTS, "through_origin", "per", *_STRAIGHTENING, *_ROWS)
 OPTIONS_OF = {name: method.options for name, method in METHODS.items()} | {
-    "calibrate": (*_WEIGHTS, "through_origin", *_ROWS),
+    "calibrate": (*_WEIGHTS, "through_origin", *_ANY_LINE),
     "groups": _MANY,
     "columns": _MANY,
     "rolling": _MANY,
-    "Summary": (*_WEIGHTS, *_ROWS),
+    "Summary": (*_WEIGHTS, *_NAMES, *_ROWS),
 }

@@ -20,7 +20,9 @@ SECONDS = {
     "week": 604_800,
     "month": 2_629_800,
     "year": 31_557_600,
+    "decade": 315_576_000,
 }
+_STRAIGHTENINGS = ("ln", "log10", "sqrt", "square", "reciprocal")
 
 
 class About(NamedTuple):
@@ -30,6 +32,7 @@ class About(NamedTuple):
         "switch",  # with a `metavar`, that names its opposite, and it may also be left unset
         "choice",
         "text",
+        "name",
         "texts",
         "count",
         "positive",
@@ -81,6 +84,14 @@ class Options(NamedTuple):
     ratio: Annotated[
         float | None, About("positive", "Deming: var(y's error) / var(x's error), or else 1.", "R")
     ] = None
+    x_as: Annotated[
+        str | None, About("choice", "Straighten a curve: fit this of x.", choices=_STRAIGHTENINGS)
+    ] = None
+    y_as: Annotated[
+        str | None, About("choice", "Straighten a curve: fit this of y.", choices=_STRAIGHTENINGS)
+    ] = None
+    x_name: Annotated[str | None, About("name", "A name for x, such as 'Time (s)'.", "NAME")] = None
+    y_name: Annotated[str | None, About("name", "A name for y.", "NAME")] = None
     where: Annotated[
         object, About("conditions", "Keep only the rows with this value.", "COL=VALUE")
     ] = None
@@ -128,7 +139,7 @@ def options_for(call: str, keywords: Mapping[str, object]) -> Options:
 def not_for(call: str, option: str, methods: Iterable[str]) -> DataError:
     if call not in METHODS:
         return DataError(f"cannot be used with {call}; leave it out", option=option)
-    return DataError(f"does not go with {call}", *(Mend("call", m) for m in methods), option=option)
+    return DataError(f"does not go with {call}", Mend("call", next(iter(methods))), option=option)
 
 
 def _check_together(options: Options) -> None:
@@ -151,6 +162,10 @@ def checked(name: str, about: About, value: object) -> object:
         match about.kind:
             case "switch":
                 return bool(value)
+            case "choice" if "ln" in about.choices and isinstance(value, str) and value == "log":
+                raise ValueError("say which log: ln is the natural one, and log10 the common one")
+            case "name" if not (isinstance(value, str) and value.strip()):
+                raise ValueError("give some text")
             case "choice" if not (isinstance(value, str) and value in about.choices):
                 raise ValueError(f"choose {_listed(about.choices)}")
             case "count" if not (isinstance(value, Integral) and int(value) >= 0):

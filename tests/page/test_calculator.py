@@ -30,7 +30,7 @@ def downloaded(page, name):
 
 def test_it_opens_on_an_example_and_keeps_the_text_across_views(calculator):
     assert calculator.locator("circle").count() == 8
-    expect(calculator.locator("#meaning")).to_contain_text("Each extra 1 in hours goes with 4.69")
+    expect(calculator.locator("#meaning")).to_contain_text("score rises by 4.69")
     calculate(calculator, POINTS)
     calculator.get_by_role("link", name="Simulator").click()
     expect(calculator.get_by_role("tab", name="Fit")).to_be_visible()
@@ -56,7 +56,7 @@ def test_a_prediction_has_its_interval_and_a_bad_one_keeps_the_fit(calculator):
     calculate(calculator, POINTS).get_by_label("At x").fill("10")
     half = stats.t.ppf(0.975, 3) * math.sqrt(1.2 * (1 + 1 / 5 + 64 / 10))
     shown = press(calculator, "Predict").locator("#prediction")
-    for text in "9.4", f"{9.4 - half:.3g} to {9.4 + half:.3g}", "outside the data's range":
+    for text in "9.4", f"{9.4 - half:.1f} to {9.4 + half:.1f}", "outside the data's range":
         expect(shown).to_contain_text(text)
     calculator.get_by_label("At x").fill("soon")
     expect(press(calculator, "Predict").locator("#prediction")).to_contain_text("soon")
@@ -147,7 +147,7 @@ def test_dates_have_a_date_axis_a_unit_and_predictions(calculator):
     expect(calculator.locator("#chart")).to_contain_text("2026-01-03")
     assert value(choose(calculator, "For dates, per", "week"), "slope") == 5.6
     calculator.get_by_label("At x").fill("2026-01-03")
-    expect(press(calculator, "Predict").locator("#prediction dd").first).to_have_text("3")
+    expect(press(calculator, "Predict").locator("#prediction dd").first).to_have_text("3.00")
 
 
 def test_flags_and_dropped_rows_are_shown_unasked(calculator):

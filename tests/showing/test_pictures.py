@@ -60,3 +60,35 @@ def test_names_stay_text():
         assert "<script" not in text
         assert "<b>" not in text
     assert "\x1b" not in str(fit) + fit.to_html()
+
+
+def test_a_log_axis_has_the_original_values_and_excluded_points_are_hollow(ax):
+    bestline.fit(X, Y, y_as="ln", exclude=[3], y_name="V (mV)").plot(ax, title="Decay", bands=False)
+    used, hollow = ax.collections
+    assert (ax.get_yscale(), ax.get_ylabel(), ax.get_title()) == ("log", "V (mV)", "Decay")
+    assert np.asarray(used.get_offsets()) == close(np.array([[0, 1], [1, 3], [2, 2], [4, 4]]))
+    assert np.asarray(hollow.get_offsets()) == close(np.array([[3, 5]]))
+    assert not len(hollow.get_facecolors())
+    assert used.get_zorder() > ax.lines[0].get_zorder()
+
+
+def test_several_fits_get_a_colour_and_one_entry_each(ax):
+    bestline.fit(X, Y).plot(ax)
+    bestline.fit(X, X).plot(ax, label="_control $a$")
+    bestline.theil_sen(Y, X).plot(ax)
+    legend = ax.get_legend()
+    assert [text.get_text() for text in legend.texts][:2] == ["y = 0.8 × x + 1.4", "_control $a$"]
+    assert len({line.get_color() for line in legend.get_lines()}) == len(legend.texts) == 3
+    assert ax.get_title() == ""
+
+
+def test_long_names_wrap_and_stay_inside_the_figure():
+    import matplotlib.pyplot as plt
+
+    name = "The mean concentration of dissolved oxygen at the outflow of the northern tank (mg/L)"
+    figure = bestline.fit(X, Y, x_name=name, y_name=name).plot(residuals=False).figure
+    figure.canvas.draw()
+    (x0, y0), (x1, y1) = figure.get_tightbbox().get_points()
+    assert len(figure.axes) == 1
+    assert min(x0, y0, figure.get_figwidth() - x1, figure.get_figheight() - y1) >= 0
+    plt.close("all")

@@ -9,14 +9,19 @@ import bestline
 from tests.truth import X, Y, hard_inputs
 
 
-def test_it_leads_with_the_equation_and_its_meaning():
+def test_it_leads_with_the_slope_and_its_meaning():
     data = {"hours": [1, 2, 3, 4, 5], "score": [52, 58, 61, 69, None]}
     lines = str(bestline.fit("hours", "score", data=data)).splitlines()
-    assert lines[0] == "score = 5.4 × hours + 46.5"
+    assert lines[:3] == [
+        "slope = 5.40 ± 0.65",
+        "intercept = 46.5 ± 1.8",
+        "score = 5.4 × hours + 46.5",
+    ]
     assert (
-        lines[2] == "Each extra 1 in hours goes with 5.4 more in score (95% interval 2.61 to 8.19)."
+        lines[4]
+        == "On average, score rises by 5.40 as hours rises by 1 (95% interval 2.61 to 8.19)."
     )
-    assert lines[3].startswith("R² = 0.972")
+    assert lines[5].startswith("R² = 0.972")
     assert lines[-1] == "Note: Dropped 1 row with a missing value: position 4."
     assert len(lines) <= 24
 
@@ -110,3 +115,30 @@ def test_real_results_in_the_last_digits_are_shown():
 def test_dust_is_known_in_lists_of_any_floats():
     assert bestline.fit(X, [np.float32(v / 10) for v in X]).equation == "y = 0.1 × x"
     assert "exact fit" in str(bestline.fit([0.1, 0.2, Fraction(3, 10)], [1, 2, 3]))
+
+
+@pytest.mark.parametrize(
+    ("names", "options", "scale", "first"),
+    [
+        (("L (m)", "F [N]"), {}, 1, "slope = 0.80 ± 0.35 N/m"),
+        (("t / s", "v (m/s)"), {}, 1e4, "slope = 8000 ± 3500 (m/s)/s"),
+        (("n", "q (C)"), {}, 1e-19, "slope = (8.0 ± 3.5)e-20 C per unit of n"),
+        (("ln(V)", "Sales / Revenue"), {}, 1, "slope = 0.80 ± 0.35"),
+        (
+            ("t (s)", "d (m)"),
+            {"x_name": "Time", "y_name": "Way (km)"},
+            1,
+            "slope = 0.80 ± 0.35 km/s",
+        ),
+    ],
+)
+def test_the_slope_comes_rounded_to_its_error_and_with_its_unit(names, options, scale, first):
+    data = dict(zip(names, ([0, 1, 2, 3, 4], [scale * y for y in (1, 3, 2, 5, 4)]), strict=True))
+    assert str(bestline.fit(*names, data=data, **options)).splitlines()[0] == first
+
+
+def test_an_interval_has_the_same_decimals_at_both_ends_and_r_squared_passes_no_mark():
+    assert "0.029740 to 0.030000" in str(
+        bestline.fit([0, 1, 2], [0, 0.02987, 0.05974], sigma=9.4e-5)
+    )
+    assert "R² = 0.9897:" in str(bestline.fit([1, 2, 3, 4, 5], [1, 2.2, 2.8, 4.2, 5.1]))

@@ -53,12 +53,13 @@ def calibrate(
     flags.refuse({"--alpha": alpha >= 0.5}, "is an error rate, such as 0.05, and so below 0.5")
     keywords |= {f"new_{name}": value for name, value in new_point.items()}
     keywords |= {"unknowns": list(map(_readings, unknowns)), "level": level, "alpha": alpha}
+    figure = flags.figure_of(given, plot)
     outputs.protect(files, plot)
     with console.opened(files, reading) as table:
         calibration = bestline.calibrate(given["x"], given["y"], data=table, **keywords)
         fit = calibration.fit
         if plot:
-            outputs.write(plot, fit.to_image(outputs.kind_of(plot), level))
+            outputs.write(plot, fit.to_image(outputs.kind_of(plot), level, **figure))
     console.say_what_was_read(fit.reading, fit.n, fit.view().left_out)
     if as_json:
         console.print_json(calibration.to_dict())

@@ -58,11 +58,13 @@ def fit(
     Examples:
       bestline fit class.csv -x hours -y score --predict 6
       bestline fit sales.xlsx -x date -y sales --per month --plot trend.png
+      bestline fit discharge.csv --y-as ln --from 5 --exclude 14 --plot rc.png
       bestline fit spring.csv -x load -y length --sigma error --json
       printf '1 2.1\\n2 3.9\\n3 6.2\\n' | bestline fit - --steps
     """
     from bestline.show.document import as_text
     from bestline.show.html import page
+    from bestline.show.picture import Style
 
     (keywords, reading), new_point = flags.keywords_of(given), flags.new_point_of(given)
     options = options_for(method, keywords)
@@ -74,6 +76,7 @@ def fit(
         flags.refuse(new_flags, "goes with classical standard errors only")
     if not predict:
         flags.refuse(new_flags, "goes with --predict")
+    figure = flags.figure_of(given, plot or report)
     outputs.protect(files, plot, report, points)
 
     with console.opened(files, reading) as table:
@@ -84,9 +87,9 @@ def fit(
         if steps:
             results["steps"], text = list(map(str, view.steps or ())), f"{text}\n\n{view.steps}"
         if plot:
-            outputs.write(plot, line.to_image(outputs.kind_of(plot), level))
+            outputs.write(plot, line.to_image(outputs.kind_of(plot), level, **figure))
         if report:
-            outputs.write(report, page(view).encode())
+            outputs.write(report, page(view, Style(**figure)).encode())
         if points:
             from bestline.cli.tables import deliver
 

@@ -73,7 +73,7 @@ def _options_of(name: str, about: About) -> Iterator[Decorator]:
         case "choice":
             default = getattr(DEFAULTS, name, None)
             settings |= {
-                "type": click.Choice(about.choices),
+                "metavar": f"[{'|'.join(about.choices)}]",  # the library checks it, and says more
                 "default": default,
                 "show_default": True,
             }
@@ -125,20 +125,35 @@ def spelled(mend: Mend) -> str:
     )
 
 
+def _column(flag: str, help: str) -> Decorator:
+    def one_or_several(_context: object, _flag: object, names: tuple[str, ...]) -> object:
+        return list(names) if names[1:] else next(iter(names), None)
+
+    return click.option(flag, metavar="COL", multiple=True, callback=one_or_several, help=help)
+
+
 columns = together(
     click.argument("files", metavar="FILE...", nargs=-1, required=True, callback=outputs.inputs),
-    click.option("-x", metavar="COL", help="The x column: its name, or its position from 1."),
-    click.option("-y", metavar="COL", help="The y column."),
+    _column(
+        "-x",
+        "The x column: its name, or its position from 1. Several (year, month, day) make a date.",
+    ),
+    _column("-y", "The y column. Give several to pool repeated trials."),
 )
 level = click.option(
     "--level", type=probability, default=0.95, show_default=True, help="The level of intervals."
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
-plot = click.option(
-    "--plot",
-    metavar="PATH",
-    callback=outputs.path_for(outputs.IMAGE_KINDS),
-    help="Draw the fit to a .png, .svg or .pdf file.",
+plot = together(
+    click.option(
+        "--plot",
+        metavar="PATH",
+        callback=outputs.path_for(outputs.IMAGE_KINDS),
+        help="Draw the fit to a .png, .svg or .pdf file.",
+    ),
+    click.option("--title", metavar="TEXT", help="The figure's title."),
+    click.option("--no-bands", is_flag=True, help="Leave the bands out of the figure."),
+    click.option("--no-residuals", is_flag=True, help="Leave the residuals out of the figure."),
 )
 new_point = together(
     click.option("--new-weight", type=float, help="A new point's weight, after --weights COL."),
@@ -161,3 +176,12 @@ def new_point_of(flags: Flags) -> dict[str, float]:
     if flags["weights"] is None:
         refuse({"--new-weight": given["weight"]}, "goes with --weights")
     return {name: value for name, value in given.items() if value is not None}
+
+
+def figure_of(flags: Flags, is_drawn: object) -> Flags:
+    """Return the keywords of the figure."""
+    if not is_drawn:
+        given = {_flag(name): flags[name] for name in ("title", "no_bands", "no_residuals")}
+        refuse(given, "goes with --plot")
+    bands, residuals = not flags["no_bands"], not flags["no_residuals"]
+    return {"title": flags["title"], "bands": bands, "residuals": residuals}

@@ -1,9 +1,10 @@
 """Each check as a plain sentence, with a next step where it is flagged."""
 
 import math
+from fractions import Fraction
 
 from bestline.distributions import t_interval
-from bestline.lines.checks import Findings, InfluentialPoint, Pattern
+from bestline.lines.checks import FALSE_ALARMS, Findings, InfluentialPoint, Pattern
 from bestline.records import Check
 from bestline.rows.prepare import Rows
 from bestline.show.equation import Equation
@@ -15,20 +16,23 @@ from bestline.sums.rational import rounded, square_root
 
 
 def checks_of(findings: Findings, model: Model, equation: Equation, rows: Rows) -> list[Check]:
-    if equation.is_exact:  # patterns in noise mean nothing
-        lone = (
-            findings.influential
-            if findings.influential and findings.influential.without is None
-            else None
-        )
-        findings = findings._replace(
-            curvature=Pattern(), spread=Pattern(), autocorrelation=Pattern(), influential=lone
-        )
-    x, curve, spread = equation.x_name, findings.curvature, findings.spread
-    bend = (
-        f"The points curve {'upwards' if curve.rising else 'downwards'} ({_p(curve)}), so a line "
-        f"misleads. Look at the residuals; try a log, or a narrower range of {x}."
+    if equation.is_exact:  # patterns in rounding noise mean nothing
+        point, none = findings.influential, Pattern()
+        findings = findings._replace(curvature=none, waves=none, spread=none, autocorrelation=none)
+        findings = findings._replace(influential=point if point and point.without is None else None)
+    x, spread = equation.x_name, findings.spread
+    curve = (
+        findings.curvature
+        if findings.curvature.flagged or not findings.waves.flagged
+        else findings.waves
     )
+    shape = (
+        f"curve {'upwards' if curve.r > 0 else 'downwards'}"
+        if curve is findings.curvature
+        else "follow a curve or a cycle"
+    )
+    advice = _straightening(findings.logs, equation)
+    bend = f"The points {shape} ({_p(curve)}), so a line misleads. {advice}"
     if model.through_origin:
         bend = (
             f"The points curve, or miss the origin ({_p(curve)}), so a line through it misleads. "
@@ -39,21 +43,19 @@ def checks_of(findings: Findings, model: Model, equation: Equation, rows: Rows) 
         remedy = "That is after allowing for the sigmas, so check them."
     elif model.errors.method in ("hc3", "hac"):
         remedy = "The standard errors chosen allow for that."
+    runs = _runs(findings, model, equation, curve.flagged)
     return [
-        _check("curvature", curve, "curvature", bend),
-        _check(
+        check("curvature", curve, "curvature", bend),
+        check(
             "unequal_spread",
             spread,
             "unequal spread",
-            f"The spread about the line {'grows' if spread.rising else 'shrinks'} with {x} "
+            f"The spread about the line {'grows' if spread.r > 0 else 'shrinks'} with {x} "
             f"({_p(spread)}). {remedy}",
         ),
-        _check(
-            "autocorrelation",
-            findings.autocorrelation,
-            "autocorrelation",
-            _runs(findings, model, equation),
-        ),
+        Check("autocorrelation", False, "Along a curve, autocorrelation cannot be judged.")
+        if findings.waves.flagged
+        else check("autocorrelation", findings.autocorrelation, "autocorrelation", runs),
         Check(
             "influential_point",
             findings.influential is not None,
@@ -64,13 +66,28 @@ def checks_of(findings: Findings, model: Model, equation: Equation, rows: Rows) 
     ]
 
 
-def _check(name: str, pattern: Pattern, subject: str, flag: str) -> Check:
+def _straightening(logs: str, equation: Equation) -> str:
+    axes = {"x": equation.axis, "y": equation.y_axis}
+    if not logs or any(axes[k].straightened or axes[k].per for k in logs):
+        return (
+            f"Look at the residuals, and try a narrower range of {printable(equation.axis.symbol)}."
+        )
+    names, ways = (
+        " and ".join(printable(axes[k].symbol) for k in logs),
+        " and ".join(f"{k} as ln" for k in logs),
+    )
+    return f"Taking the log of {names} makes them much straighter: fit {ways}."
+
+
+def check(name: str, pattern: Pattern, subject: str, flag: str) -> Check:
     if pattern.flagged:
         return Check(name, True, flag)
     if math.isnan(pattern.p):
         return Check(
             name, False, f"There are too few points, or too little scatter, to test for {subject}."
         )
+    if pattern.p < FALSE_ALARMS:
+        return Check(name, False, f"What {subject} there is, is too slight to matter.")
     return Check(name, False, f"No sign of {subject} ({_p(pattern)}).")
 
 
@@ -78,7 +95,7 @@ def _p(pattern: Pattern) -> str:
     return f"p-value {p_value(pattern.p)}"
 
 
-def _runs(findings: Findings, model: Model, equation: Equation) -> str:
+def _runs(findings: Findings, model: Model, equation: Equation, is_curved: bool) -> str:
     if not findings.autocorrelation.flagged:
         return ""
     ar1 = findings.with_ar1
@@ -88,35 +105,49 @@ def _runs(findings: Findings, model: Model, equation: Equation) -> str:
     if model.errors.method == "ar1":
         advice = "The ar1 standard errors chosen allow for that"
     remedy = f"{advice}: the slope's 95% interval is then {interval}."
-    if math.isnan(se):
+    if is_curved:
+        remedy = "A curve does that, and no choice of errors mends it: deal with the curve first."
+    elif not ar1.errors.df >= 1:
         remedy = "They are too strongly linked for an ar1 interval: gather a longer series."
     order = row_order(equation, ar1.errors.in_x_order)
     return (
         f"Neighbouring residuals are alike (autocorrelation: Durbin-Watson "
-        f"{figure(findings.durbin_watson, 2)}, {order}), so classical intervals are too narrow. "
-        f"{remedy}"
+        f"{figure(2 - 2 * findings.autocorrelation.r, 2)}, {order}), so classical intervals are "
+        f"too narrow. {remedy}"
     )
 
 
-def _influential(influential: InfluentialPoint, equation: Equation, rows: Rows) -> str:
-    x, y = (
-        equation.x_text(rows.points.x.at(influential.row)),
-        equation.y_text(rows.points.y.at(influential.row)),
+def _influential(point: InfluentialPoint, equation: Equation, rows: Rows) -> str:
+    x_axis, y_axis, row = equation.axis, equation.y_axis, point.row
+    x, y = equation.x_text(rows.points.x.at(row)), equation.y_text(rows.points.y.at(row))
+    if x_axis.straightened or y_axis.straightened:
+        given = [figure(column[row], 6) for column in rows.original]
+        x, y = x if x_axis.per else given[0], given[1]
+    subject = printable(
+        f"The point at {rows.place(row)} ({x_axis.symbol} {x}, {y_axis.symbol} {y})"
     )
-    where = printable(str(rows.place(influential.row)))
-    values = f"{equation.x_name} {x}, {equation.y_name} {y}"
-    point = f"The point at {where} ({values}) is influential"
-    if influential.without is None:
+    if point.without is None:
         return (
-            f"{point}: it alone sets the slope, which is undefined without it. "
+            f"{subject} is influential: it alone sets the slope, which is undefined without it. "
             f"Gather points at other values of {equation.x_name}."
         )
-    without = Equation(
-        influential.without.line, influential.without.sums, equation.axis, "", ""
-    ).slope
-    change = rounded(abs(without - equation.slope))
-    new, old = measured(without, change), measured(equation.slope, change)
-    cause, step = "the others show no clear slope", "Gather points between it and the rest"
-    if influential.is_outlier:
-        cause, step = "it lies far from the rest", "Check it, or compare a Theil-Sen line"
-    return f"{point}: {cause}, and without it the slope is {new}, not {old}. {step}."
+    without = Equation(point.without.line, point.without.sums, x_axis, y_axis)
+    name, values = "slope", [without.slope, equation.slope]
+    if not point.moves_slope:
+        name = (
+            "intercept"
+            if equation.anchor is None
+            else f"value at {equation.x_text(equation.anchor)}"
+        )
+        values = [each.height(equation.anchor or Fraction(0)) for each in (without, equation)]
+    new, old = (measured(value, rounded(abs(values[0] - values[1]))) for value in values)
+    verdict, step = (
+        "is influential: the others show no clear slope",
+        "Gather points between it and the rest",
+    )
+    if point.is_outlier:
+        verdict = (
+            f"is {'influential' if point.moves_slope else 'an outlier'}: it lies far from the rest"
+        )
+        step = "Check it, or compare a Theil-Sen line"
+    return f"{subject} {verdict}, and without it the {name} is {new}, not {old}. {step}."

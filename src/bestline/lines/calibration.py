@@ -91,16 +91,15 @@ def calibrate(
     line = fit_source(source._replace(batches=lambda: standards))
     if line.per:
         raise DataError("a calibration needs amounts as x, not times")
-    points = line._dataset.rows().points
-    amounts, readings = points.x.floats(), points.y.floats()
+    amounts, readings = line._dataset.rows().original
     found, errors = _back_calculated(line, amounts)
     results = Results(
         level,
         alpha,
         tuple(map(Standard, *(column.tolist() for column in (amounts, readings, found, errors)))),
         line.lack_of_fit(),
-        _trials(amounts, readings, line.through_origin),
-        None if line.weighting else line.detection_limits(alpha),
+        () if source.is_straightened else _trials(amounts, readings, line.through_origin),
+        None if line.weighting or source.is_straightened else line.detection_limits(alpha),
         tuple(_unknown(line, level, *sample) for sample in samples),
     )
     return Calibration(line, results)
@@ -123,13 +122,21 @@ def _unknown(line: Fit, level: float, name: str, given: object, new_point: NewPo
     except DataError as error:
         raise error.about(name) from None
     readings = tuple(column_from(listed(given), name).scaled().floats().tolist())
-    return Unknown(name, readings, *estimate, line._equation.is_outside(estimate.value))
+    return Unknown(
+        name,
+        readings,
+        *estimate,
+        line._equation.is_outside(float(line._dataset.axis.forward(np.array([estimate.value]))[0])),
+    )
 
 
 def _back_calculated(line: Fit, amounts: Array) -> tuple[Array, Array]:
     """Return each standard's x as read off the line, and its error in percent."""
     with np.errstate(all="ignore"):
         miss = np.asarray(line.residuals) / (line.slope or math.nan)
+        if line.x_as:
+            axis = line._dataset.axis
+            miss = axis.back(axis.forward(amounts) + miss) - amounts
         return amounts + miss, 100 * miss / np.where(amounts == 0, math.nan, amounts)
 
 

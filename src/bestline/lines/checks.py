@@ -1,6 +1,7 @@
 """Tests of whether a straight line with even, independent scatter suits the data."""
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -12,25 +13,27 @@ from bestline.lines.diagnostics import Diagnostics, Residuals
 from bestline.records import Significance
 from bestline.sums.exact_line import by_runs
 from bestline.sums.model import Model
-from bestline.sums.points import Scaled
+from bestline.sums.points import Points, Scaled
 from bestline.sums.sums import Array
 
 FALSE_ALARMS = 0.01
 _FEWEST_DF = 4  # with fewer, a pattern in the residuals cannot be told from chance
 _ALL_BUT_DECIDES = 0.98  # a leverage at which the other points no longer hold the line
-_NOTICEABLE = 0.02  # the Cook's distance of a point that moves the line by 0.2 standard errors
+_SLIGHT = 0.1  # a correlation with the residuals that changes no conclusion, however sure it is
+_SMOOTH = 0.5  # the autocorrelation of the residuals' steps, which for AR(1) errors is below 0
 _ROUNDING = 1e-20  # a share of a unit vector's square that only rounding leaves
+_MOST_TRIED = 2_000  # points on which to try logs
 
 
 class Pattern(NamedTuple):
-    """A pattern's p (NaN if it cannot be tested), and which way it goes."""
+    """A pattern's p (NaN if it cannot be tested), and its correlation with the residuals."""
 
     p: float = math.nan
-    rising: bool = False
+    r: float = 0.0
 
     @property
     def flagged(self) -> bool:
-        return self.p < FALSE_ALARMS
+        return self.p < FALSE_ALARMS and abs(self.r) > _SLIGHT
 
 
 class InfluentialPoint(NamedTuple):
@@ -39,10 +42,13 @@ class InfluentialPoint(NamedTuple):
     row: int
     is_outlier: bool
     without: Model | None
+    moves_slope: bool = True
 
 
 class Findings(NamedTuple):
     curvature: Pattern
+    waves: Pattern  # any smooth curve, such as a cycle
+    logs: str  # "x", "y" or "xy", if their logs would be much straighter
     spread: Pattern
     autocorrelation: Pattern
     durbin_watson: float
@@ -51,44 +57,130 @@ class Findings(NamedTuple):
 
 
 def examine(diagnostics: Diagnostics) -> Findings:
-    model, residuals = diagnostics.model, diagnostics.residuals()
-    order = diagnostics.order
-    curvature, uncurved = _curvature(model, residuals)
+    model, points, residuals = diagnostics.model, diagnostics.points, diagnostics.residuals()
+    order = order_to_test(points, diagnostics.order)
+    series = residuals.take(order)
+    curvature, uncurved = _curvature(
+        model, series, points.x.floats()[slice(None) if order is None else order]
+    )
     # A bend also looks like unequal spread and like runs, so take it out before seeking those.
-    rest = uncurved if curvature.flagged else residuals
-    ar1 = robust.ar1(model, residuals.take(order))._replace(in_x_order=order is not None)
+    rest = uncurved if curvature.flagged else series
+    runs = _autocorrelation(model, rest)
+    ar1 = robust.ar1(model, series)._replace(in_x_order=order is not None)
+    # Many cycles are runs that ar1 errors can allow for. One or two are just a curve.
+    cycles = points.size * math.sqrt(durbin_watson(series.e)) / (2 * math.pi)
+    is_bent = runs.flagged and (curvature.flagged or cycles < 2.5)
+    waves = _waves(series) if is_bent else Pattern()
     return Findings(
         curvature,
+        waves,
+        _straightening_logs(points) if curvature.flagged or waves.flagged else "",
         _spread(model, rest),
-        _autocorrelation(model, rest.take(order)),
-        durbin_watson(residuals.take(order).e),
+        runs,
+        durbin_watson(
+            (series if order is diagnostics.order else residuals.take(diagnostics.order)).e
+        ),
         model._replace(robust=ar1, known_sigma=False),
         _influential(diagnostics, residuals),
     )
 
 
+def order_to_test(points: Points, order: Array | None) -> Array | None:
+    """Undo any sorting by y, which would make runs out of independent residuals."""
+    x, y = (column.values if order is None else column.values[order] for column in points[:2])
+    rises, falls, tied = y[1:] > y[:-1], y[1:] < y[:-1], x[1:] == x[:-1]
+    is_by_y = (
+        not (rises.any() and falls.any()) and (x[1:] < x[:-1]).any() and (x[1:] > x[:-1]).any()
+    )
+    if is_by_y or (rises & tied).any() != (falls & tied).any():
+        return np.lexsort((np.random.default_rng(0).random(len(x)), points.x.values))
+    return order
+
+
 def _correlation_test(r: float, df: int) -> Pattern:
     t = r * math.sqrt(df / max(1 - r * r, _ROUNDING))
-    return Pattern(t_test(t, df).p, r > 0)
+    return Pattern(t_test(t, df).p, r)
 
 
-def _curvature(model: Model, residuals: Residuals) -> tuple[Pattern, Residuals]:
+def _curvature(model: Model, residuals: Residuals, x: Array) -> tuple[Pattern, Residuals]:
     """Test an x² term, and return the residuals without it."""
-    e, across, _, root_w = residuals
-    if model.df < 2 or not e.any():
+    if model.df < 2 or not residuals.e.any():
         return Pattern(), residuals
-    bend = across * across / root_w
-    size = float(bend @ bend)
-    for direction in (residuals.level(model), across) * 2:  # twice, as once leaves rounding
-        bend = bend - np.multiply(bend, direction).sum() * direction
-    if not (left := float(bend @ bend)) > _ROUNDING * size:
+    found = [_added_term(model, residuals, residuals.across**2 / residuals.root_w)]
+    if 0 < 100 * x.min() <= x.max() and 10 * np.median(x[:_MOST_TRIED]) < x.max():
+        # Across powers of ten, x² sees only the last points. Two tests share the false alarms.
+        found.append(_added_term(model, residuals, -np.log(x) * residuals.root_w))
+    best, rest = max(found, key=lambda each: abs(each[0].r))
+    return best._replace(p=min(best.p * len(found), 1.0) if best.p == best.p else best.p), rest
+
+
+def _added_term(model: Model, residuals: Residuals, term: Array) -> tuple[Pattern, Residuals]:
+    e, line = residuals.e, (np.broadcast_to(residuals.level(model), term.shape), residuals.across)
+    if (bend := _apart_from(term, line)) is None:
         return Pattern(), residuals  # x takes only two values
-    bend /= math.sqrt(left)
     r = float(e @ bend)
     rest = e - r * bend
     share = float(rest @ rest)
     rest = rest / math.sqrt(share) if share > _ROUNDING else np.zeros_like(rest)
-    return _correlation_test(r, model.df - 1), residuals._replace(e=rest)
+    test, uncurved = _correlation_test(r, model.df - 1), residuals._replace(e=rest)
+    is_series = model.errors.method in ("ar1", "hac")
+    if (
+        test.flagged
+        and model.df > _FEWEST_DF
+        and (is_series or _autocorrelation(model, uncurved).flagged)
+    ):
+        # Runs of like residuals pass for a bend, so test again without them (Cochrane and Orcutt).
+        rho = float(rest[1:] @ rest[:-1])
+        rho = min(rho + (4 + 5 * rho) / len(e), 0.99) if rho > 0 else 0.0  # less its bias
+        e, bend, *basis = (v[1:] - rho * v[:-1] for v in (e, bend, *line))
+        for k, direction in enumerate(basis):
+            found = _apart_from(direction, basis[:k])
+            basis[k] = np.zeros_like(e) if found is None else found
+        pair = _apart_from(e, basis), _apart_from(bend, basis)
+        if pair[0] is not None and pair[1] is not None:
+            test = Pattern(_correlation_test(float(pair[0] @ pair[1]), model.df - 2).p, r)
+    return test, uncurved
+
+
+def _apart_from(vector: Array, directions: Sequence[Array]) -> Array | None:
+    """Return the unit vector along what these orthonormal directions leave, if they leave any."""
+    size = float(vector @ vector)
+    for direction in (*directions, *directions):  # twice, as once leaves rounding
+        vector = vector - np.einsum("i,i", vector, direction) * direction
+    left = float(vector @ vector)
+    return vector / math.sqrt(left) if left > _ROUNDING * size else None
+
+
+def _waves(series: Residuals) -> Pattern:
+    """Test whether the residuals keep their direction from step to step, as a curve's do."""
+    test = lag_one(np.diff(series.e))
+    return test if test.r > _SMOOTH else Pattern()
+
+
+def lag_one(values: Array) -> Pattern:
+    """Test, one-sided, whether each value is like the one before."""
+    n, values = len(values), values - values.mean()
+    if n < 2 + _FEWEST_DF or not values.any():
+        return Pattern()
+    r = float(values[1:] @ values[:-1] / (values @ values))
+    z = (r + 1 / n) * math.sqrt(n)
+    return Pattern(t_test(z, math.inf).p / 2 if z > 0 else 1 - t_test(z, math.inf).p / 2, r)
+
+
+@np.errstate(all="ignore")  # a value with no log rules that log out
+def _straightening_logs(points: Points) -> str:
+    x, y = (
+        column.take(slice(None, None, points.size // _MOST_TRIED + 1)).floats()
+        for column in points[:2]
+    )
+    trials = {"": (x, y), "x": (np.log(x), y), "y": (x, np.log(y)), "xy": (np.log(x), np.log(y))}
+    # A log must leave far less unexplained to be worth advising, and two must beat one.
+    unexplained = {
+        k: (1 - np.corrcoef(*pair)[0, 1] ** 2 + 1e-12) * 3 ** len(k) for k, pair in trials.items()
+    }
+    return min(
+        (k for k in trials if np.isfinite(unexplained[k])), key=unexplained.__getitem__, default=""
+    )
 
 
 def _spread(model: Model, residuals: Residuals) -> Pattern:
@@ -127,7 +219,8 @@ def _autocorrelation(model: Model, residuals: Residuals) -> Pattern:
     second = 6 * n - 8 - 2 * float(np.vdot(bends, bends)) + float(np.vdot(gram, gram))
     mean = first / df
     variance = 2 * (second - first * mean) / (df * (df + 2))
-    return Pattern(beta_below(durbin_watson(residuals.e) / 4, mean / 4, variance / 16), True)
+    statistic = durbin_watson(residuals.e)
+    return Pattern(beta_below(statistic / 4, mean / 4, variance / 16), 1 - statistic / 2)
 
 
 def _influential(diagnostics: Diagnostics, residuals: Residuals) -> InfluentialPoint | None:
@@ -139,7 +232,10 @@ def _influential(diagnostics: Diagnostics, residuals: Residuals) -> InfluentialP
     )
     # Each point gets a share of the false alarms, in proportion to leverage (weighted Bonferroni).
     allowed = FALSE_ALARMS * leverage / (model.sums.n - model.df)
-    candidates = np.flatnonzero((cooks > _NOTICEABLE) & (np.abs(studentized) > 2))
+    # It must also change the answer: the line by a standard error, or the scatter by an eighth.
+    far = np.flatnonzero(np.abs(studentized) > 2)
+    squares, h = studentized[far] ** 2, leverage[far]
+    candidates = far[(squares * h > 1 - h) | (squares > model.df / 4)]
     outliers = [
         row
         for row in candidates.tolist()
@@ -153,7 +249,9 @@ def _influential(diagnostics: Diagnostics, residuals: Residuals) -> InfluentialP
         rest = diagnostics.left_out(worst).line
         # In rounded data the rest can lie on a line by luck, which makes any miss look huge.
         if rest and abs(y.at(worst) - rest.line.at(x.at(worst))) > 2.5 * _recording_step(y):
-            return InfluentialPoint(worst, True, rest)
+            # The share of its pull that turns the line, as against lifting it.
+            turning = residuals.across[worst] ** 2 / leverage[worst]
+            return InfluentialPoint(worst, True, rest, turning > 0.2)
     if leverage[row] > _ALL_BUT_DECIDES and model.df >= _FEWEST_DF:
         rest, flat = diagnostics.left_out(row).line, Fraction(0)
         if rest and model.test_slope(flat).p < 0.05 and not rest.test_slope(flat).p < 0.05:

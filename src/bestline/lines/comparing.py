@@ -27,7 +27,7 @@ def compare_slopes(*fits: Fit) -> Significance:
         raise DataError("give two or more least-squares fits, as in compare_slopes(first, second)")
     if any(fit.standard_errors != "classical" for fit in fits):
         raise DataError("the F test of slopes needs classical standard errors; fit again with them")
-    for name in ("per", "weighting"):
+    for name in ("per", "weighting", "x_as", "y_as"):
         if len(found := {repr(getattr(fit, name)) for fit in fits}) > 1:
             raise DataError(
                 f"the fits differ in {name} ({' and '.join(sorted(found))}), so their slopes or "

@@ -64,7 +64,7 @@ class Deming(LineWithErrors):
 
     def _undefined(self) -> list[str]:
         why = "Leaving out a point leaves no line, so the standard errors are undefined."
-        return [why] * math.isnan(self.slope_se)
+        return super()._undefined() + [why] * math.isnan(self.slope_se)
 
     @property
     def _error_df(self) -> float:

@@ -84,12 +84,7 @@ class Diagnostics:
 
     @cached_property
     def order(self) -> Array | None:
-        """The order in which to take the rows as a series, or None for the order given."""
-        x = self.points.x
-        is_unsorted = (x.values[1:] < x.values[:-1]).any()
-        if is_unsorted and (self._is_time or _is_evenly_spaced(x.floats())):
-            return np.argsort(x.values, kind="stable")
-        return None
+        return series_order(self.points.x, self._is_time)
 
     def table(self) -> dict[str, Array]:
         y = self.points.y
@@ -134,6 +129,14 @@ class Diagnostics:
         weight = points.w.at(row) if points.w else Fraction(1)
         e = signed_root(residual, weight * residual**2, self._rss) if self._rss else 0.0
         return LeftOut(without, rounded(one_minus_h), e, rounded(without.rss, self._rss))
+
+
+def series_order(x: Scaled, is_time: bool) -> Array | None:
+    """Return the order in which to take rows as a series, or None for the order given."""
+    is_unsorted = (x.values[1:] < x.values[:-1]).any()
+    if is_unsorted and (is_time or _is_evenly_spaced(x.floats())):
+        return np.argsort(x.values, kind="stable")
+    return None
 
 
 def _is_evenly_spaced(x: Array) -> bool:

@@ -3,8 +3,9 @@
 import contextlib
 import math
 import sys
+from collections.abc import Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from bestline.rows.sources import source_of
 from bestline.rows.values import Foreign, column_from, listed
 from bestline.show import least_squares as wording
 from bestline.show.numbers import figure, percent, share
+from bestline.show.picture import Band, Picture, line_grid
 from bestline.show.view import Description, Prediction, Readout
 from bestline.sums import formulas
 from bestline.sums.engine import LARGE_FILE_ROWS
@@ -36,11 +38,11 @@ from bestline.sums.rational import exact, rounded, signed_root, square_root
 from bestline.sums.sums import Array
 
 if TYPE_CHECKING:
-    from bestline.show.picture import Picture
     from bestline.show.working.steps import Steps
 
 # Up to this many points, reports and `to_dict` run the checks unasked.
 MOST_CHECKED = LARGE_FILE_ROWS
+NewPoint: TypeAlias = Mapping[str, object]  # its weight or sigma
 
 
 @takes(LEAST_SQUARES)
@@ -236,7 +238,7 @@ class Fit(LineWithErrors):
 
     def mean_interval(self, x: object, level: float = 0.95) -> Interval:
         """Return the interval for the true line's height at x. Several x give two arrays."""
-        return self._interval(self._query(x), level, 0.0)
+        return self._interval(self._query(x), level)
 
     def prediction_interval(
         self, x: object, level: float = 0.95, *, weight: object = None, sigma: object = None
@@ -247,7 +249,7 @@ class Fit(LineWithErrors):
         """
         query = self._query(x)
         self._need_classical_errors("a prediction interval")
-        return self._interval(query, level, self._new_point_sd(query.x.floats(), weight, sigma))
+        return self._interval(query, level, {"weight": weight, "sigma": sigma})
 
     @property
     def _error_df(self) -> float:
@@ -299,15 +301,13 @@ class Fit(LineWithErrors):
         self, y: object, level: float = 0.95, *, weight: object = None, sigma: object = None
     ) -> Estimate:
         """Estimate the x of one unknown from its reading, or from a list of its replicates."""
-        self._need_classical_errors("reading x from y")
-        column = column_from(listed(y), "the unknown")
-        count = len(column.values)
-        if not count or column.kind != "number" or (column.missing() | column.infinite()).any():
-            raise DataError("give the unknown as one finite reading, or a list of its replicates")
-        readings = column.scaled()
-        x = inverse.x_at(self._model, sum(map(readings.at, range(count))) / Fraction(count))
-        sd = self._new_point_sd(np.array([math.nan if x is None else rounded(x)]), weight, sigma)
-        return self._estimate(x, np.asarray(sd).item() / math.sqrt(count), level)
+        estimate, are_replicates = self._inverse(y, level, weight, sigma)
+        if not are_replicates:
+            raise DataError(
+                "these readings differ far too much to be replicates of one sample; read several "
+                "samples one at a time, or give each as its own unknown to calibrate"
+            )
+        return estimate
 
     def x_intercept(self, level: float = 0.95) -> Estimate:
         """Estimate the x at which the line reaches zero."""
@@ -321,18 +321,55 @@ class Fit(LineWithErrors):
                 "detection limits assume one scatter at every x, and a weighted fit says that it "
                 "changes; fit the lowest standards without weights"
             )
-        if self.per:
-            raise DataError("detection limits need amounts as x, not times")
+        if self.per or self.x_as or self.y_as:
+            raise DataError("detection limits need amounts as x, not times, and no straightening")
         return inverse.detection_limits(self._model, alpha)
 
     def __getstate__(self) -> tuple[None, dict[str, object]]:
         self._examine_if_cheap()  # the rows may be left behind, and the report should not change
         return super().__getstate__()
 
+    def _inverse(
+        self, y: object, level: float, weight: object, sigma: object
+    ) -> tuple[Estimate, bool]:
+        """Also say whether the readings could be replicates of one sample."""
+        self._need_classical_errors("reading x from y")
+        column = column_from(listed(y), "the unknown")
+        count, x_axis, y_axis = len(column.values), self._dataset.axis, self._dataset.y_axis
+        if not count or column.kind != "number" or (column.missing() | column.infinite()).any():
+            raise DataError("give the unknown as one finite reading, or a list of its replicates")
+        readings = (
+            Scaled(y_axis.forward(column.scaled().floats())) if self.y_as else column.scaled()
+        )
+        if not np.isfinite(values := readings.floats()).all():
+            raise DataError(f"a reading has no {self.y_as}, so the line gives it no x")
+        x = inverse.x_at(self._model, sum(map(readings.at, range(count))) / Fraction(count))
+        given = x_axis.back(np.array([math.nan if x is None else rounded(x)]))
+        sd = np.asarray(self._new_point_sd(given, values.mean(), weight, sigma)).item()
+        reach = abs(self.slope) * float(self._sums.x_max - self._sums.x_min)
+        are_apart = np.ptp(values) > max(10 * sd, reach / 4)
+        return self._estimate(x, sd / math.sqrt(count), level), not are_apart
+
     def _estimate(self, x: Fraction | None, y_se: float, level: float) -> Estimate:
-        value, se, low, high = inverse.estimate(self._model, x, y_se, level)
-        on_axis = self._dataset.axis.value if self.per else float
-        return Estimate(on_axis(value), se, on_axis(low), on_axis(high))
+        axis, (value, se, low, high) = (
+            self._dataset.axis,
+            inverse.estimate(self._model, x, y_se, level),
+        )
+        if self.per:
+            return Estimate(axis.value(value), se, axis.value(low), axis.value(high))
+        value, low, high = (
+            each if isinstance(each, float) else rounded(each) for each in (value, low, high)
+        )
+        if not self.x_as:
+            return Estimate(value, se, low, high)
+        if self.x_as == "square" and axis.extent[0] < 0 < axis.extent[1]:
+            raise DataError(
+                f"{self.x_name!r} has both signs, so two x have this y; fit one side",
+                Mend("between"),
+            )
+        given = axis.back(value)
+        se = float(se / np.abs(axis.stretch(given)))
+        return Estimate(float(given), se, *axis.ends_back(value, low, high).tolist())
 
     def _examine(self) -> _Examined:
         if self._examined is None:
@@ -352,7 +389,7 @@ class Fit(LineWithErrors):
             return str(error)
 
     def _undefined(self) -> list[str]:
-        return wording.undefined_notes(self._model, self.y_name)
+        return super()._undefined() + wording.undefined_notes(self._model, self.y_name)
 
     def _readouts(self) -> dict[str, Readout]:
         r_squared = wording.shown_r_squared(self._model, self._equation)
@@ -388,11 +425,11 @@ class Fit(LineWithErrors):
         return results | examined._asdict()
 
     def _prediction(self, query: Query, level: float, new_point: dict[str, float]) -> Prediction:
-        mean, one = self._interval(query, level, 0.0), None
-        if self._knows_new_point(**new_point):
-            weight, sigma = new_point.get("weight"), new_point.get("sigma")
-            one = self._interval(query, level, self._new_point_sd(query.x.floats(), weight, sigma))
-        return Prediction(query.x.at(0), mean, one)
+        one = (
+            self._interval(query, level, new_point) if self._knows_new_point(**new_point) else None
+        )
+        prediction = super()._prediction(query, level, new_point)
+        return prediction._replace(mean=self._interval(query, level), new_point=one)
 
     def _describe(self, level: float) -> Description:
         model, equation, (slope, height) = self._model, self._equation, self._uncertainties(level)
@@ -409,25 +446,36 @@ class Fit(LineWithErrors):
             () if isinstance(examined, str) else examined.checks,
         )
 
-    def _picture(self, level: float) -> "Picture":
-        from bestline.show.picture import Band, line_grid
-
+    def _picture(self, level: float) -> Picture:
         picture = super()._picture(level)
         grid = Scaled(np.array(line_grid(picture.equation), object))
-        query, bands = Query(grid, np.zeros(len(grid.values), bool), False), []
+        given = self._dataset.axis.back(grid.floats())
+        query, bands = Query(grid, given, np.zeros(len(given), bool), False), []
         if self.slope_se > 0 and not (picture.equation.is_exact and not self._model.known_sigma):
-            bands.append(
-                Band(f"{percent(level)} confidence band", *self._interval(query, level, 0.0))
-            )
+            bands.append(Band(f"{percent(level)} confidence band", *self._ends(query, level)[1:]))
             if self._knows_new_point():
-                ends = self._interval(query, level, self._new_point_sd(grid.floats(), None, None))
-                bands.append(Band(f"{percent(level)} prediction band", *ends))
+                bands.append(
+                    Band(f"{percent(level)} prediction band", *self._ends(query, level, {})[1:])
+                )
         r_squared = wording.r_squared_text(self._model, picture.equation)
         subtitle = ", ".join(filter(None, [r_squared, f"n = {self.n:,}"]))
         return picture._replace(subtitle=subtitle, bands=bands)
 
-    def _interval(self, query: Query, level: float, new_point_sd: float | Array) -> Interval:
-        model = self._model
+    def _interval(self, query: Query, level: float, new_point: NewPoint | None = None) -> Interval:
+        """Return the interval for the line's height, or for this new point, in y's own units."""
+        heights, low, high = self._ends(query, level, new_point)
+        ends = self._dataset.y_axis.ends_back(heights, low, high) if self.y_as else (low, high)
+        return Interval(*(end.item() if query.is_one else end for end in ends))
+
+    def _ends(
+        self, query: Query, level: float, new_point: NewPoint | None = None
+    ) -> tuple[float | Array, Array, Array]:
+        model, heights = self._model, self._heights(query)
+        sd: float | Array = 0.0
+        if new_point is not None:
+            sd = self._new_point_sd(
+                query.given, heights, new_point.get("weight"), new_point.get("sigma")
+            )
         if query.is_one and not query.missing[0]:
             z: float | Array = model.standardized(query.x.at(0))
         else:
@@ -437,9 +485,8 @@ class Fit(LineWithErrors):
             )
             z = standardizer.read(slice(None))[0] * stretch + shift
         with np.errstate(over="ignore", invalid="ignore"):
-            half = critical_t(level, model.errors.df) * np.hypot(model.height_se(z), new_point_sd)
-            ends = self._heights(query) + np.multiply.outer((-1, 1), half)
-        return Interval(*(ends.ravel().tolist() if query.is_one and ends.size == 2 else ends))
+            half = critical_t(level, model.errors.df) * np.hypot(model.height_se(z), sd)
+            return heights, heights - half, heights + half
 
     def _need_classical_errors(self, purpose: str) -> None:
         if self._model.robust is not None:
@@ -452,13 +499,16 @@ class Fit(LineWithErrors):
         needed = {"weights": weight, "sigma": sigma}.get(self.weighting or "", True)
         return self._model.robust is None and needed is not None
 
-    def _new_point_sd(self, x: Array, weight: object, sigma: object) -> float | Array:
-        """Return the standard deviation of a new y at x."""
+    def _new_point_sd(
+        self, x: Array, height: float | Array, weight: object, sigma: object
+    ) -> float | Array:
+        """Return the standard deviation of a new y, as fitted, at an x in its own units."""
         weighting = self.weighting
         if weighting == "sigma":
             if weight is not None:
                 raise DataError("this fit has known sigmas, so give the new point's sigma=")
-            return _positive(sigma, "sigma", x)
+            y_axis = self._dataset.y_axis
+            return _positive(sigma, "sigma", x) * np.abs(y_axis.stretch(y_axis.back(height)))
         if sigma is not None:
             raise DataError("a new point's sigma= goes with a fit that has sigma=; give weight=")
         if weight is not None or weighting == "weights":

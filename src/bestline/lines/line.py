@@ -3,6 +3,7 @@
 import contextlib
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
@@ -12,14 +13,16 @@ import numpy as np
 from bestline.axis import XValue
 from bestline.distributions import t_interval
 from bestline.errors import DataError
+from bestline.lines.law import law_of
 from bestline.methods import METHODS
-from bestline.records import Interval
+from bestline.records import Estimate, Interval
 from bestline.rows import frames
 from bestline.rows.dataset import COPIED_BELOW, Dataset, Held
 from bestline.rows.values import Foreign, is_scalar, listed, x_from
 from bestline.show.document import as_text
 from bestline.show.equation import Equation
 from bestline.show.numbers import figure
+from bestline.show.picture import Picture, Style, picture_of, with_excluded
 from bestline.show.plain import plain
 from bestline.show.view import Description, Prediction, Readout, Uncertainty, View
 from bestline.sums.engine import LARGE_FILE_ROWS
@@ -31,19 +34,18 @@ from bestline.sums.sums import Array, Sums
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from bestline.show.picture import Picture
-
 _NOT_PICKLED = f"a pickled fit of {COPIED_BELOW:,} points or more has no rows; fit the data again"
 _FIRST_RESULTS = (
     *("method", "x_name", "y_name", "n", "dropped", "excluded", "x_range", "per"),
-    *("slope", "intercept"),
+    *("x_unit", "y_unit", "x_as", "y_as", "slope", "intercept"),
 )
 
 
 class Query(NamedTuple):
-    """The x values at which a line is asked for its height, in the axis's units."""
+    """The x values at which a line is asked for its height, with `x` as it was fitted."""
 
     x: Scaled
+    given: Array  # as doubles, before any straightening
     missing: Array
     is_one: bool
 
@@ -110,12 +112,37 @@ class Line(ABC):
         return self._dataset.names.y
 
     @property
+    def x_unit(self) -> str:
+        """The unit that x's name or its file gave, if any. It is only a label."""
+        return self._dataset.axis.unit
+
+    @property
+    def y_unit(self) -> str:
+        return self._dataset.y_axis.unit
+
+    @property
+    def x_as(self) -> str | None:
+        """How x was straightened, if it was."""
+        return self._dataset.axis.straightened
+
+    @property
+    def y_as(self) -> str | None:
+        return self._dataset.y_axis.straightened
+
+    @property
+    def law(self) -> Mapping[str, Estimate]:
+        """The constants of the law that a log reveals, such as `half_life`, at the 95% level."""
+        return self._law(0.95)
+
+    @property
     def per(self) -> str | None:
         """The unit of time that the slope is per, if x is a time."""
         return self._dataset.axis.per
 
     @property
     def x_range(self) -> tuple[XValue, XValue]:
+        if self.x_as:
+            return self._dataset.axis.extent
         value = self._dataset.axis.value
         return value(self._sums.x_min), value(self._sums.x_max)
 
@@ -150,7 +177,7 @@ class Line(ABC):
 
     def predict(self, x: object) -> Any:
         """Return the line's height at x: a float for one x, and an array for several."""
-        return self._heights(self._query(x))
+        return self._in_y_units(self._heights(self._query(x)))
 
     def view(self, level: float = 0.95, predict: object = (), **new_point: float) -> View:
         """Return the named parts that the report, the plot and the page are made of."""
@@ -162,6 +189,7 @@ class Line(ABC):
             self._dataset.ledger.notes(),
             self._undefined(),
             partial(self._describe, level),
+            partial(self._law, level),
             partial(self._picture, level),
             getattr(self, "steps", None),
         )
@@ -176,38 +204,43 @@ class Line(ABC):
         """Return the results ready for JSON: None for NaN and infinity, and ISO text for times."""
         results = {name: getattr(self, name) for name in (*_FIRST_RESULTS, *self._STATISTICS)}
         results |= {"level": level, "slope_interval": self.slope_interval(level)}
+        results["law"] = self._law(level)
         results |= self._further_results(level)
         if predictions := self._predictions(predict, level, new_point):
             results["predictions"] = [
                 {
-                    "x": self._dataset.axis.value(x),
-                    "y": rounded(self._line.at(x)),
+                    "x": given,
+                    "y": y,
                     "mean_interval": mean,
                     "prediction_interval": one,
                     "outside_range": self._equation.is_outside(x),
                 }
-                for x, mean, one in predictions
+                for x, given, y, mean, one in predictions
             ]
         results["notes"] = self.notes
         return {name: plain(value, self._dataset.axis.zoned) for name, value in results.items()}
 
-    def plot(self, ax: "Axes | None" = None, level: float = 0.95) -> "Axes":
-        """Draw the points and the line on `ax`, or on a new figure with a panel of residuals."""
+    def plot(self, ax: "Axes | None" = None, level: float = 0.95, **style: Any) -> "Axes":
+        """Draw the points and the line on `ax`, or on a new figure with a panel of residuals.
+
+        The keywords are `title`, `bands`, `residuals`, `color`, and `label` for the legend.
+        """
         from bestline.show.plot import drawn
 
-        return drawn(self._picture(level), ax)
+        return drawn(self._picture(level), Style(**style), ax)
 
-    def to_image(self, kind: str = "png", level: float = 0.95) -> bytes:
+    def to_image(self, kind: str = "png", level: float = 0.95, **style: Any) -> bytes:
         """Return the figure of `plot` as the bytes of a "png", "svg" or "pdf" file."""
         from bestline.show.plot import rendered
 
-        return rendered(self._picture(level), kind)
+        return rendered(self._picture(level), Style(**style), kind)
 
-    def to_html(self, level: float = 0.95, predict: object = (), **new_point: float) -> str:
+    def to_html(self, level: float = 0.95, predict: object = (), **keywords: Any) -> str:
         """Return one self-contained page with the report, the plot and any checks and steps."""
         from bestline.show.html import page
 
-        return page(self.view(level, predict, **new_point))
+        style = Style(**{name: keywords.pop(name) for name in Style._fields if name in keywords})
+        return page(self.view(level, predict, **keywords), style)
 
     def __str__(self) -> str:
         return self.report()
@@ -232,7 +265,7 @@ class Line(ABC):
     @property
     def _equation(self) -> Equation:
         if self._written is None:
-            parts = self._line, self._sums, self._dataset.axis, self.x_name, self.y_name
+            parts = self._line, self._sums, self._dataset.axis, self._dataset.y_axis
             equation = Equation(*parts)
             if equation.hides_noise and self.n <= LARGE_FILE_ROWS:
                 with contextlib.suppress(DataError):  # beside a 9.9e37, all would pass for noise
@@ -247,8 +280,15 @@ class Line(ABC):
         column = x_from(x, self.x_name, axis.kind, self._dataset.read_options)
         if column.infinite().any():
             raise DataError("a line has no height at an infinite x; give a finite one")
-        unit = column.unit * axis.scale
-        return Query(Scaled(column.values, unit), column.missing(), is_scalar(x))
+        fitted, missing = Scaled(column.values, column.unit * axis.scale), column.missing()
+        given = fitted.floats() if self.x_as or self._dataset.weighting else column.values
+        if self.x_as:
+            fitted = Scaled(axis.forward(np.where(missing, 1.0, given)))
+            if (outside := ~np.isfinite(fitted.values)).any():
+                raise DataError(
+                    f"{given[outside.argmax()]:g} has no {self.x_as}, so the line has no y there"
+                )
+        return Query(fitted, given, missing, is_scalar(x))
 
     def _heights(self, query: Query) -> float | Array:
         if query.is_one:
@@ -268,11 +308,39 @@ class Line(ABC):
         return [self._prediction(query, level, new_point) for query in queries]
 
     def _prediction(self, query: Query, level: float, new_point: dict[str, float]) -> Prediction:
-        return Prediction(query.x.at(0))
+        x, y = query.x.at(0), self._in_y_units(self._heights(query))
+        return Prediction(
+            x, query.given.item() if self.x_as else self._dataset.axis.value(x), float(y)
+        )
+
+    def _in_y_units(self, heights: float | Array) -> float | Array:
+        if not self.y_as:
+            return heights
+        values = self._dataset.y_axis.back(heights)
+        return values if values.ndim else float(values)
+
+    def _uncertainties(self, level: float) -> tuple[Uncertainty, Uncertainty]:
+        """Say how sure the slope is, and the height at the equation's anchor or 0."""
+        slope = Uncertainty(getattr(self, "slope_se", None), self.slope_interval(level))
+        return slope, self._height_uncertainty(self._equation.anchor or Fraction(0), level)
+
+    def _height_uncertainty(self, x: Fraction, level: float) -> Uncertainty:
+        return Uncertainty()
+
+    def _law(self, level: float) -> dict[str, Estimate]:
+        x, y = self._dataset.axis, self._dataset.y_axis
+        if not (x.log_of_base or y.log_of_base):
+            return {}
+        start = Fraction(self._sums.x_min if x.kind == "date" else 0)
+        height = self._height_uncertainty(start, level).about(rounded(self._line.at(start)))
+        return law_of(x, y, self._uncertainties(level)[0].about(self.slope), height)
 
     def _undefined(self) -> list[str]:
         """Say why any statistic is undefined."""
-        return []
+        low, high = self._dataset.y_axis.extent
+        return [
+            f"{self.y_name} has both signs, which squaring loses, so predictions are undefined."
+        ] * (low < 0 < high)
 
     def _further_results(self, level: float) -> dict[str, object]:
         return {}
@@ -283,17 +351,17 @@ class Line(ABC):
             "intercept": Readout(self.intercept, figure(self._equation.height(Fraction(0)))),
         }
 
-    def _picture(self, level: float) -> "Picture":
-        from bestline.show.picture import picture_of
-
-        points, subtitle = (
-            self._dataset.rows().points,
-            f"{METHODS[self.method].title}, n = {self.n:,}",
-        )
+    def _picture(self, level: float) -> Picture:
+        rows, subtitle = self._dataset.rows(), f"{METHODS[self.method].title}, n = {self.n:,}"
+        points, unit = rows.points, rows.batch.x.unit * self._dataset.axis.scale
         picture = picture_of(self._equation, self._sums, points, subtitle)
         if self._dataset.weighting == "sigma" and points.w is not None:
             picture = picture._replace(y_sigma=points.w.floats() ** -0.5)
-        return picture
+        excluded = rows.excluded()
+        x, y = Scaled(rows.batch.x.values[excluded], unit), rows.batch.y.scaled(excluded)
+        return with_excluded(picture, x, y, rows.batch.places.take(excluded))._replace(
+            places=rows.batch.places.take(rows.kept)
+        )
 
 
 class LineWithErrors(Line):
@@ -325,8 +393,6 @@ class LineWithErrors(Line):
     def _further_results(self, level: float) -> dict[str, object]:
         return {"intercept_interval": self.intercept_interval(level)}
 
-    def _uncertainties(self, level: float) -> tuple[Uncertainty, Uncertainty]:
-        x = self._equation.anchor or Fraction(0)
+    def _height_uncertainty(self, x: Fraction, level: float) -> Uncertainty:
         se = self._height_se(x)
-        height = Uncertainty(se, t_interval(rounded(self._line.at(x)), se, self._error_df, level))
-        return Uncertainty(self.slope_se, self.slope_interval(level)), height
+        return Uncertainty(se, t_interval(rounded(self._line.at(x)), se, self._error_df, level))

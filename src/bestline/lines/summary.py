@@ -1,6 +1,6 @@
 """`Summary`: a fit of data that arrives in pieces."""
 
-from bestline.axis import axis_for
+from bestline.axis import Axis, axis_for
 from bestline.column import same_kind
 from bestline.errors import DataError
 from bestline.ledger import MISSING, Entry, Ledger
@@ -54,7 +54,7 @@ class Summary:
         """Add points, given as to `fit`. If they are refused, nothing changes."""
         given = keywords if weights is None else keywords | {"weights": weights}
         source = source_of(x, y, data, options_for("Summary", given))
-        sums, ledger, kind, _ = exact_tally(source)
+        sums, ledger, kind, *_ = exact_tally(source)
         ledger.warn()
         piece = State(sums, ledger.rows("dropped"), kind, source.weighting, *source.names[:2])
         self._state = _added(self._state, piece)
@@ -65,8 +65,8 @@ class Summary:
         sums, dropped, kind, weighting, x_name, y_name = self._state
         names = Names(x_name, y_name, weighting if weighting in ("weights", "sigma") else None)
         ledger = Ledger().with_entries(Entry(MISSING, dropped))
-        axis = axis_for(kind, options.per if sums.n else None)
-        dataset = Dataset(names, axis, weighting, ledger, _NO_ROWS)
+        axis = axis_for(x_name, kind, options.per if sums.n else None)
+        dataset = Dataset(names, axis, Axis(y_name), weighting, ledger, _NO_ROWS)
         sums = on_axis(sums, dataset, options.through_origin)
         return Fit(model_of(sums, options.through_origin, weighting == "sigma"), dataset)
 

@@ -2,7 +2,7 @@
 
 import math
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,14 +13,12 @@ from bestline.options import options_for, takes
 from bestline.rows.dataset import Dataset, gather
 from bestline.rows.sources import source_of
 from bestline.show import least_squares
+from bestline.show.picture import Picture
 from bestline.show.view import Description
 from bestline.sums.exact_line import ExactLine, standardizers_for
 from bestline.sums.points import Points, Scaled
 from bestline.sums.rational import rounded
 from bestline.sums.sums import Array, Sums
-
-if TYPE_CHECKING:
-    from bestline.show.picture import Picture
 
 _STEEPEST = 1e12  # with x and y in their own spreads, a steeper line counts as vertical
 _SCAN_CELLS = 1 << 15
@@ -52,7 +50,7 @@ def york(
 class York(LineWithErrors):
     """The standard errors are not scaled by χ², and the intervals are normal."""
 
-    __slots__ = ("_solution",)
+    __slots__ = ("_solution", "_x_sigma")
     method = "york"
     _STATISTICS = ("slope_se", "intercept_se", "chi_squared", "chi_squared_p", "df")
 
@@ -63,7 +61,12 @@ class York(LineWithErrors):
         rows.refuse(x_sigma < 0, f"{x_name!r} is negative", "a standard deviation is 0 or more")
         outside = np.abs(correlation) >= 1
         rows.refuse(outside, f"{correlation_name!r} is out of range", "give one between -1 and 1")
-        self._solution = _solution(sums, rows.points, x_sigma, correlation)
+        x, y = rows.original
+        x_stretch, y_stretch = dataset.axis.stretch(x), dataset.y_axis.stretch(y)
+        self._x_sigma = x_sigma * np.abs(x_stretch)  # carried over to first order
+        rows.refuse(~np.isfinite(self._x_sigma), f"{self.x_name!r} is 0", "its root has no sigma")
+        correlation = correlation * np.sign(x_stretch * y_stretch)
+        self._solution = _solution(sums, rows.points, self._x_sigma, correlation)
 
     @property
     def _line(self) -> ExactLine:
@@ -103,8 +106,8 @@ class York(LineWithErrors):
         )
         return Description(*self._uncertainties(level), quality, [method])
 
-    def _picture(self, level: float) -> "Picture":
-        return super()._picture(level)._replace(x_sigma=self._dataset.rows().extras[0].floats())
+    def _picture(self, level: float) -> Picture:
+        return super()._picture(level)._replace(x_sigma=self._x_sigma)
 
 
 class _Solution(NamedTuple):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bestline.axis import straightened
 from bestline.column import Column
 from bestline.many.driver import Estimates, ordinary_size
 from bestline.many.series import Series, series_of
@@ -53,10 +54,14 @@ def _solve_quickly(series: Series, batch: Batch, matrix: Array, estimates: Estim
     from bestline.sums.kernels.solving import solve_accumulators
 
     source = series.source._replace(names=series.source.names._replace(extras=()))
-    shared = batch._replace(y=Column(np.zeros(batch.size, np.int8)), extras=())
+    shared = batch._replace(y=Column(np.ones(batch.size, np.int8)), extras=())
     points = prepare(shared, source).points
-    if (doubles := doubles_of(points)) is None:
-        return
+    how = source.options.y_as
+    if (doubles := doubles_of(points)) is None or (how and source.weighting == "sigma"):
+        return  # a straightened sigma differs from column to column
+    if how:  # an infinity leaves its column unsolved, for the exact path to say where and why
+        given, matrix = matrix, straightened(matrix, how)
+        matrix[(np.isnan(matrix) & ~np.isnan(given)) | np.isinf(given)] = np.inf
     kept, ordinary_y = points.positions(), ordinary_size(matrix)
 
     def solve(run: slice) -> None:

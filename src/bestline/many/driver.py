@@ -56,7 +56,7 @@ class Estimates:
         """`kind` is None if no row has an x."""
         self.size, self.names, self._source, self._least = size, names, source, least_points
         self.axis = axis_for(
-            kind or ("date" if source.options.per else "number"), source.options.per
+            source.names.x, kind or ("date" if source.options.per else "number"), source.options.per
         )
         length = padded(size)  # kernels write whole lanes
         status = np.full(length, UNSOLVED, np.int8)
@@ -109,7 +109,10 @@ class Estimates:
     def _put(self, lines: Array, sums: Iterable[Sums]) -> None:
         """Fill in these lines just as `fit` would."""
         names, weighting, options = self._source[:3]
-        dataset, scale = Dataset(names, self.axis, weighting, Ledger(), Held("")), self.axis.scale
+        dataset, scale = (
+            Dataset(names, self.axis, Axis(), weighting, Ledger(), Held("")),
+            self.axis.scale,
+        )
         for line, each in zip(lines.tolist(), sums, strict=True):
             if scale != 1:
                 each = Sums(each.n, each.moments, each.denominator, 0, 0).in_units(scale)

@@ -80,7 +80,7 @@ def _emptying(batches: list[Batch]) -> Iterator[Batch]:
 def _all(batch: Batch, source: Source, compiled: bool) -> GroupSums:
     codes, firsts = number(batch.keys, compiled)
     keys, count = rows_of(batch.keys, firsts), len(firsts)
-    if compiled and batch.w is None and is_plain(batch):
+    if compiled and batch.w is None and is_plain(batch) and not source.is_straightened:
         raw = Points(batch.x.scaled(), batch.y.scaled(), None)
         if (quick := _accumulated(raw, codes, keys)) and (used := int(quick.counts().sum())):
             return quick._replace(ledger=after_kernel(batch, source, used), kind=batch.x.kind)

@@ -5,6 +5,7 @@ from functools import reduce
 
 import numpy as np
 
+from bestline.errors import DataError
 from bestline.ledger import Ledger
 from bestline.many.driver import Estimates, LineTable, ordinary_size
 from bestline.many.window_sums import exact_windows
@@ -69,6 +70,8 @@ def window_lines(source: Source, window: object, min_points: int | None) -> Line
 
 
 def _estimates(batch: Batch, source: Source, window: object, min_points: int | None) -> Estimates:
+    if source.names.trials:
+        raise DataError("names several columns, and a window takes one", option="y")
     length = length_of(window)
     kind = batch.x.kind if source.options.per is None or not batch.x.missing().all() else None
     estimates = Estimates(batch.size, source, kind, BRIEF, least_points(min_points, length))

@@ -10,8 +10,7 @@ from bestline.errors import DataError
 from bestline.options import Options
 from bestline.rows import frames
 from bestline.rows.batch import Batch, Source
-from bestline.rows.dataset import Tally, added
-from bestline.rows.prepare import summed
+from bestline.rows.prepare import Tally, summed
 from bestline.rows.sources import source_of
 from bestline.rows.values import Foreign, column_from, is_scalar, library_of, refuse_dask
 from bestline.sums.sums import Array
@@ -46,8 +45,8 @@ class Series(NamedTuple):
         for batch in self.source.batches():
             seen += batch.size
             for k, (one, source) in enumerate(self._each(batch, wanted)):
-                sums, ledger = summed(one, source, True, source.file_rows(seen))
-                totals[k] = added(totals[k], Tally(sums, ledger, one.x.kind), source.names.x)
+                tally = summed(one, source, True, source.file_rows(seen))
+                totals[k] = totals[k].plus(tally, source.names.x)
         return totals
 
     def _each(self, batch: Batch, wanted: Sequence[int]) -> Iterator[tuple[Batch, Source]]:

@@ -36,7 +36,7 @@ def _result(fit: Fit, question: Question) -> dict[str, Any]:
         "readouts": readouts(fit),
         "per": fit.per,
         "reading": fit.reading,
-        "meaning": as_html([view.meaning]),
+        "meaning": as_html([view.meaning, view.law]),
         "remarks": as_html([view.flags, view.notes]),
         "details": as_html([view.coefficients, view.method]),
         "steps": fit.steps().html(),
@@ -53,7 +53,7 @@ def _prediction(fit: Fit, question: Question) -> dict[str, Any]:
         return {"problem": sentence(error)}
     table, at = view.predicted, view.equation.plotted(view.predictions[0].x)
     rows = [pair for pair in zip(table.header, table.rows[0], strict=True) if pair[1]]
-    return {"rows": rows[1:], "at": plain([at, fit.predict(question.predict)])}
+    return {"rows": rows[1:], "at": plain([at, view.predictions[0].y])}
 
 
 def _drawn(picture: Picture) -> dict[str, Any]:

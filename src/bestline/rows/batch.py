@@ -29,6 +29,8 @@ class Names(NamedTuple):
     w: str | None = None
     extras: tuple[str, ...] = ()
     keys: tuple[str, ...] = ()
+    trials: tuple[str, ...] = ()  # the columns that y pools
+    units: tuple[str, str] = ("", "")  # of x and y, from names that were replaced
 
 
 class Batch(NamedTuple):
@@ -103,6 +105,10 @@ class Source(NamedTuple):
     file: "Selection | None" = None
     repeatable: bool = True
     partitions: "Partitions | None" = None  # where Dask holds the rows, and `batches` has none
+
+    @property
+    def is_straightened(self) -> bool:
+        return bool(self.options.x_as or self.options.y_as)
 
     def file_rows(self, seen: int) -> int | None:
         """Return about how many rows the file has, after `seen` of them, or None if it is none."""

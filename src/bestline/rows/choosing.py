@@ -3,7 +3,7 @@
 import functools
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -100,17 +100,23 @@ def _mask(given: object, size: int) -> Array:
 
 
 def _having(column: object, wanted: list[object], size: int) -> Array:
-    @functools.cache
-    def is_wanted(value: object) -> bool:
-        return any(_is_same(value, each) for each in wanted)
+    return by_value(column, lambda value: any(_is_same(value, each) for each in wanted), bool, size)
 
-    if isinstance(column, list) and set(map(type, column)) <= {str, type(None)}:
-        return np.fromiter(map(is_wanted, column), bool, size)
+
+def by_value(column: object, function: Callable[[object], object], dtype: type, size: int) -> Array:
+    """Map a column of any type, calling `function` once for each distinct value."""
+    if (
+        isinstance(column, list)
+        and set(map(type, column)) <= {str, type(None)}
+        and len(column) == size
+    ):
+        return np.fromiter(map(functools.cache(function), column), dtype, size)
     from bestline.rows import keys
 
-    key = keys.key_from(column, "where", size)
+    key = keys.key_from(column, "a column", size)
     codes, firsts = keys.number((key,), engine.is_numba_loaded())
-    return np.array([is_wanted(v) for v in keys.rows_of((key,), firsts)[0].to_list()], bool)[codes]
+    distinct = keys.rows_of((key,), firsts)[0].to_list()
+    return np.asarray(np.array(list(map(function, distinct)), dtype)[codes])
 
 
 def _is_same(value: object, wanted: object) -> bool:

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from functools import partial, reduce
 from typing import NamedTuple
 
-from bestline.axis import Axis, Kind, axis_for
-from bestline.column import same_kind
+from bestline.axis import Axis, axis_for
 from bestline.errors import DataError
-from bestline.ledger import NOTHING_LEFT_OUT, Ledger
+from bestline.ledger import Ledger
 from bestline.reading import ReadOptions
 from bestline.rows.batch import Batch, Names, Source, Weighting, joined
-from bestline.rows.prepare import Rows, prepare, summed
+from bestline.rows.prepare import Rows, Tally, prepare, summed
 from bestline.sums.engine import LARGE_FILE_ROWS
 from bestline.sums.points import Scaled
 from bestline.sums.sums import Sums
@@ -19,22 +18,6 @@ from bestline.sums.trust import is_trusted
 
 # Fewer rows than this are copied, since the caller may change them, and are pickled with a fit.
 COPIED_BELOW = 20_000
-
-
-class Tally(NamedTuple):
-    """The sums of some rows, with x in seconds if it is a time, and what else the rows showed."""
-
-    sums: Sums = Sums()
-    ledger: Ledger = NOTHING_LEFT_OUT
-    kind: Kind = "number"
-    zoned: bool = False
-
-
-def added(a: Tally, b: Tally, x_name: str) -> Tally:
-    if a.sums.n and b.sums.n:
-        same_kind(a.kind, b.kind, x_name)
-    like = a if a.sums.n else b
-    return Tally(a.sums + b.sums, a.ledger.plus(b.ledger), like.kind, a.zoned or b.zoned)
 
 
 @dataclass(frozen=True)
@@ -54,6 +37,7 @@ class Dataset(NamedTuple):
 
     names: Names
     axis: Axis
+    y_axis: Axis
     weighting: Weighting
     ledger: Ledger
     stored_rows: Callable[[], Rows]
@@ -88,16 +72,22 @@ def gather(source: Source, exact: bool = False, keep: bool = False) -> tuple[Sum
     """
     rows: Callable[[], Rows] = _ON_THE_CLUSTER
     if source.partitions:  # exactly, so that the partitioning cannot change a digit
-        add = partial(reduce, partial(added, x_name=source.names.x))
+        add = partial(reduce, partial(Tally.plus, x_name=source.names.x))
         tally = source.partitions.reduce(exact_tally, add)
     else:
         tally, kept = _tally(source, exact, keep and source.file is not None)
         rows = partial(_rows_again, source, tally.sums, exact, kept)
-    (sums, ledger, kind, zoned), (names, weighting, options) = tally, source[:3]
-    axis = axis_for(kind, options.per if sums.n else None, zoned)
-    read = (source.file.describe(), source.file.options) if source.file else ()
+    (sums, ledger, kind, zoned, extents), (names, weighting, options) = tally, source[:3]
+    x = axis_for(names.x, kind, options.per if sums.n else None, zoned)
+    y, file = axis_for(names.y, "number", None), source.file
+    if extents is not None:
+        x = x._replace(straightened=options.x_as, extent=tuple(extents[0].tolist()))
+        y = y._replace(straightened=options.y_as, extent=tuple(extents[1].tolist()))
+    if any(units := names.units):
+        x, y = x._replace(given_unit=units[0]), y._replace(given_unit=units[1])
+    read = (file.describe(), file.options) if file else ()
     dataset = Dataset(
-        names, axis, weighting, ledger, rows, source.library, source.row_labels, *read
+        names, x, y, weighting, ledger, rows, source.library, source.row_labels, *read
     )
     return on_axis(sums, dataset, options.through_origin), dataset
 
@@ -114,11 +104,13 @@ def _tally(source: Source, exact: bool, keep: bool | None) -> tuple[Tally, list[
     for batch in source.batches():
         seen += len(batch.x.values)
         file_rows = source.file_rows(seen)
-        sums, ledger = summed(batch, source, exact, file_rows)
-        if sums.error_bounds and not is_trusted(sums, through_origin):
-            sums, ledger = summed(batch, source, True, file_rows)
-        part, parts = Tally(sums, ledger, batch.x.kind, batch.x.zoned), parts + bool(sums.n)
-        total = added(total, part, source.names.x) if total else part
+        part = summed(batch, source, exact, file_rows)
+        if part.sums.error_bounds and not is_trusted(part.sums, through_origin):
+            part = summed(batch, source, True, file_rows)
+        total, parts = (
+            total.plus(part, source.names.x) if total else part,
+            parts + bool(part.sums.n),
+        )
         if kept is not None:
             if source.file is None and seen < COPIED_BELOW:
                 kept.append(batch.copy())
@@ -159,7 +151,9 @@ def on_axis(sums: Sums, dataset: Dataset, through_origin: bool) -> Sums:
         problem = f"{found}{lost}; a line needs at least {1 if through_origin else 2}"
     else:
         needs = "an x other than 0" if through_origin else "at least two different x values"
-        value = dataset.axis.value(sums.x_min)
+        value = (
+            dataset.axis.extent[0] if dataset.axis.straightened else dataset.axis.value(sums.x_min)
+        )
         shown = f"{value:.15g}" if isinstance(value, float) else str(value)
         problem = f"every value of {dataset.names.x!r} is {shown}; a slope needs {needs}"
     raise DataError(". ".join([problem, *(note[:-1] for note in dataset.ledger.notes())]))

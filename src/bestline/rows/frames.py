@@ -62,7 +62,7 @@ def is_name(item: object) -> TypeGuard[str | int]:
     return isinstance(item, str | int)
 
 
-def shared_index(given: Sequence[Foreign], labels: Sequence[object]) -> object:
+def shared_index(given: Sequence[Foreign], labels: Sequence[object]) -> Foreign:
     """Return pandas' labels for the rows, and refuse series whose labels differ."""
     indexed = [k for k, each in enumerate(given) if library_of(each) == "pandas"]
     indexes = [(given[k].index, k) for k in indexed if hasattr(given[k], "index")]

@@ -8,7 +8,7 @@ from bestline.options import Options
 from bestline.rows import frames
 from bestline.rows.batch import Source
 from bestline.rows.choosing import conditions_of
-from bestline.rows.sources import PRESETS, source_of
+from bestline.rows.sources import PRESETS, are_names, source_of
 from bestline.rows.values import Foreign, is_scalar, library_of
 
 Result = TypeVar("Result")
@@ -47,7 +47,7 @@ def partitioned_source(
         raise DataError("needs positions, which Dask's rows lack; use where", option="exclude")
     mask = None if isinstance(options.where, Mapping) else options.where
     given: list[Foreign] = [data, x, y, options.weights, options.sigma, mask, *keys]
-    if not all(is_partitioned(item) or is_scalar(item) for item in given):
+    if not all(is_partitioned(item) or is_scalar(item) or are_names(item, data) for item in given):
         raise DataError(
             "some columns are in Dask and some are not, so their rows cannot be paired; "
             "put them all in one Dask dataframe"
@@ -59,7 +59,8 @@ def partitioned_source(
         given[3:5] = [frames.column_or_number(item, data) for item in given[3:5]]
         given[1:] = [_by_label(item, labels, is_weights=k == 2) for k, item in enumerate(given[1:])]
         where = {frames.label_of(name, labels): v for name, v in conditions_of(options).items()}
-        used = [*filter(frames.is_name, given[1:]), *where]
+        named = [each for item in given[1:] for each in (item if are_names(item, data) else [item])]
+        used = [*filter(frames.is_name, named), *where]
         given[0] = data[[label for label in labels if label in used]]
     pieces = [list(item.to_delayed()) if is_partitioned(item) else None for item in given]
     counts = {len(each) for each in pieces if each is not None}
@@ -74,6 +75,8 @@ def partitioned_source(
 
 def _by_label(item: object, labels: list[object], is_weights: bool) -> object:
     """Replace a position with its label, which still holds once columns are left out."""
+    if isinstance(item, list):
+        return [frames.label_of(name, labels) for name in item]
     if not frames.is_name(item) or (is_weights and item in PRESETS):
         return item
     return frames.label_of(item, labels)
@@ -88,6 +91,5 @@ def _source(options: Options, *columns: object) -> Source:
 
 def _run(job: Callable[[Source], Result], index: int, options: Options, *columns: object) -> Result:
     source = _source(options, *columns)
-    (batch,) = source.batches()
-    batch = batch._replace(places=batch.places.within(f"partition {index}"))
-    return job(source._replace(batches=lambda: (batch,)))
+    batches = [b._replace(places=b.places.within(f"partition {index}")) for b in source.batches()]
+    return job(source._replace(batches=lambda: batches))

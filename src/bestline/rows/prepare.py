@@ -6,15 +6,45 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bestline.column import Column
+from bestline.axis import STRAIGHTENINGS, Axis, Kind, straightened
+from bestline.column import Column, same_kind
 from bestline.errors import DataError, Mend, Place
-from bestline.ledger import MISSING, MOST_RUNS, WEIGHTLESS, Entry, Ledger, Reason, entry_for
+from bestline.ledger import (
+    MISSING,
+    MOST_RUNS,
+    NOTHING_LEFT_OUT,
+    WEIGHTLESS,
+    Entry,
+    Ledger,
+    Reason,
+    entry_for,
+)
 from bestline.rows.batch import Batch, Source, Unwanted
 from bestline.sums.points import Points, Scaled, summarize
 from bestline.sums.sums import Array, Sums, Weights, weight_from
 
 _INVERSE_POWER = {None: 0, "weights": 0, "1/x": 1, "1/x2": 2, "sigma": 2}
 _FIRST_SEARCH = 1 << 13
+
+
+class Tally(NamedTuple):
+    """The sums of some rows, with x in seconds if it is a time, and what else the rows showed."""
+
+    sums: Sums = Sums()
+    ledger: Ledger = NOTHING_LEFT_OUT
+    kind: Kind = "number"
+    zoned: bool = False
+    extents: Array | None = None  # the least and greatest x and y, before straightening
+
+    def plus(self, other: "Tally", x_name: str) -> "Tally":
+        like, extents = self if self.sums.n else other, (self.extents, other.extents)
+        if self.sums.n and other.sums.n:
+            same_kind(self.kind, other.kind, x_name)
+            if extents[0] is not None and extents[1] is not None:
+                both = np.hstack([extents[0], extents[1]])
+                like = like._replace(extents=np.c_[both.min(1), both.max(1)])
+        sums, ledger = self.sums + other.sums, self.ledger.plus(other.ledger)
+        return Tally(sums, ledger, like.kind, self.zoned or other.zoned, like.extents)
 
 
 class Rows(NamedTuple):
@@ -32,18 +62,32 @@ class Rows(NamedTuple):
     def extras(self) -> list[Scaled]:
         return [column.scaled(self.kept) for column in self.batch.extras]
 
+    @property
+    def original(self) -> tuple[Array, Array]:
+        """x and y as they were before any straightening, as doubles."""
+        return self.batch.x.scaled(self.kept).floats(), self.batch.y.scaled(self.kept).floats()
+
     def place(self, point: int) -> Place:
         kept = self.points.kept
         return self.batch.places.at(point if kept is None else int(kept[point]))
 
+    def excluded(self) -> Array:
+        """Return the rows that the user left out, and that have both an x and a y."""
+        masks = [mask for why, mask in self.left_out if why and why.fate == "excluded"]
+        if not masks:
+            return np.empty(0, np.int64)
+        x, y = self.batch[:2]
+        lacking = x.missing() | y.missing() | x.infinite() | y.infinite()
+        return np.flatnonzero(np.logical_or.reduce(masks) & ~lacking)
+
     def ledger(self) -> Ledger:
         return _entered(self.batch, self.left_out)
 
-    def refuse(self, bad: Array, fault: str, mend: str) -> None:
+    def refuse(self, bad: Array, fault: str, mend: str, *others: Mend) -> None:
         """Raise an error for the first point that is `bad`."""
         if bad.any():
             place = self.place(int(bad.argmax()))
-            raise DataError(f"{fault} at {place}; {mend}", leaving_out(place), place=place)
+            raise DataError(f"{fault} at {place}; {mend}", leaving_out(place), *others, place=place)
 
 
 def leaving_out(place: Place) -> Mend:
@@ -52,7 +96,7 @@ def leaving_out(place: Place) -> Mend:
 
 
 def prepare(batch: Batch, source: Source) -> Rows:
-    """Choose the rows, drop those that lack a value, and weigh the rest."""
+    """Choose the rows, drop those that lack a value, then straighten and weigh the rest."""
     columns = _named_columns(batch, source)
     suspect = [(name, column) for name, column in columns if not column.is_complete()]
     reasons = list(batch.unwanted)
@@ -69,9 +113,31 @@ def prepare(batch: Batch, source: Source) -> Rows:
     for name, column in suspect:
         if column.values.dtype.kind in "fO" and (infinite := column.infinite()).any():
             rows.refuse(infinite[taken], f"{name!r} is infinite", "correct or blank it")
+    if source.is_straightened:
+        rows = _straightened(rows, source)
     if batch.w is None:
         return rows
     return Rows(rows.points._replace(w=_weights(batch.w.scaled(taken), rows, source)), *rows[1:])
+
+
+def _straightened(rows: Rows, source: Source) -> Rows:
+    points, options = rows.points, source.options
+    if options.x_as and rows.batch.x.kind != "number" and points.size:
+        raise DataError(
+            f"{source.names.x!r} holds {rows.batch.x.kind}s, and only numbers can be straightened"
+        )
+    for k, how in enumerate((options.x_as, options.y_as)):
+        if how:
+            values = straightened(rows.original[k], how)
+            mends = (
+                f"{how} needs values {STRAIGHTENINGS[how].needs}",
+                Mend("between", None, "for a narrower range"),
+            )
+            rows.refuse(~np.isfinite(values), f"{source.names[k]!r} has no {how}", *mends)
+            points = (
+                points._replace(x=Scaled(values)) if k == 0 else points._replace(y=Scaled(values))
+            )
+    return rows._replace(points=points)
 
 
 def chosen(batch: Batch) -> Batch:
@@ -90,17 +156,54 @@ def is_plain(batch: Batch) -> bool:
     return has_no_mask and not (batch.extras or batch.unwanted)
 
 
-def summed(batch: Batch, source: Source, exact: bool, file_rows: int | None) -> tuple[Sums, Ledger]:
+def summed(batch: Batch, source: Source, exact: bool, file_rows: int | None) -> Tally:
     """Return the sums of the prepared rows, and the ledger of the others."""
     # Most data is clean, and summing shows whether it is, so try that before any other pass.
     if is_plain(batch):
-        (x, y, w), power = batch[:3], _INVERSE_POWER[source.weighting]
-        sums = summarize(x.values, y.values, w and Weights(w.values, power), exact, file_rows)
-        if sums is not None:
-            w_unit = 1 if w is None or w.unit == 1 else Fraction(w.unit) ** (-power or 1)
-            return sums.in_units(x.unit, y.unit, w_unit), after_kernel(batch, source, sums.n)
-    rows = prepare(batch, source)
-    return rows.points.sums(exact, file_rows), rows.ledger()
+        tally = _if_straightened if source.is_straightened else _as_given
+        if found := tally(batch, source, exact, file_rows):
+            return found
+    rows, x = prepare(batch, source), batch.x
+    extents = (
+        _extents(*rows.original, source) if source.is_straightened and rows.points.size else None
+    )
+    return Tally(rows.points.sums(exact, file_rows), rows.ledger(), x.kind, x.zoned, extents)
+
+
+def _as_given(batch: Batch, source: Source, exact: bool, file_rows: int | None) -> Tally | None:
+    (x, y, w), power = batch[:3], _INVERSE_POWER[source.weighting]
+    sums = summarize(x.values, y.values, w and Weights(w.values, power), exact, file_rows)
+    if sums is None:
+        return None
+    w_unit = 1 if w is None or w.unit == 1 else Fraction(w.unit) ** (-power or 1)
+    ledger = after_kernel(batch, source, sums.n)
+    return Tally(sums.in_units(x.unit, y.unit, w_unit), ledger, x.kind, x.zoned)
+
+
+def _if_straightened(
+    batch: Batch, source: Source, exact: bool, file_rows: int | None
+) -> Tally | None:
+    """A NaN could be a gap or a value outside the domain, so any at all needs a closer look."""
+    (x, y, w), hows = batch[:3], (source.options.x_as, source.options.y_as)
+    if w is not None or (hows[0] and x.kind != "number") or not batch.size:
+        return None
+    if "reciprocal" in hows and not (x.is_complete() and y.is_complete()):
+        return None  # 1/∞ would pass for 0
+    u, v = (
+        Column(straightened(c.scaled().floats(), how)) if how else c
+        for c, how in zip((x, y), hows, strict=True)
+    )
+    sums = summarize(u.values, v.values, None, exact, file_rows)
+    if sums is None or sums.n < batch.size:
+        return None
+    extents = _extents(x.scaled().floats() if hows[0] else x.values, y.scaled().floats(), source)
+    return Tally(sums.in_units(u.unit, v.unit), batch.ledger, x.kind, x.zoned, extents)
+
+
+def _extents(x: Array, y: Array, source: Source) -> Array:
+    """Of y, only a square needs to know: it has to give the sign back."""
+    needed = (x, source.options.x_as), (y, source.options.y_as == "square")
+    return np.array([(v.min(), v.max()) if is_needed else (0, 0) for v, is_needed in needed], float)
 
 
 def after_kernel(batch: Batch, source: Source, used: int) -> Ledger:
@@ -167,6 +270,12 @@ def _weights(given: Scaled, rows: Rows, source: Source) -> Scaled:
     if weighting == "sigma":
         mend = "a standard deviation must be more than 0"
         rows.refuse(values <= 0, f"{name!r} is 0 or negative", mend)
+        if how := source.options.y_as:  # carried over to first order
+            values = given.floats() * np.abs(Axis(straightened=how).stretch(rows.original[1]))
+            given, fault = Scaled(values), f"{source.names.y!r} is 0"
+            rows.refuse(
+                ~((values > 0) & (values < np.inf)), fault, f"its {how} has no usable sigma"
+            )
     else:
         mend = f"{weighting} gives it no usable weight"
         rows.refuse(values == 0, f"{name!r} is 0", mend)

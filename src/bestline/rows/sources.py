@@ -1,26 +1,45 @@
 """From a call's arguments to a source of batches."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from bestline.axis import name_and_unit
 from bestline.column import Column
 from bestline.errors import DataError
-from bestline.ledger import POSITIONS
+from bestline.ledger import NOTHING_LEFT_OUT, POSITIONS, Ledger, Places
 from bestline.options import DEFAULTS, Options
-from bestline.reading import Table, read
+from bestline.reading import ReadOptions, Table, read
 from bestline.rows import choosing, frames
 from bestline.rows.batch import Batch, Names, Source, Unwanted, Weighting
-from bestline.rows.values import column_from, is_scalar, library_of
+from bestline.rows.values import Foreign, column_from, is_scalar, library_of
 
 PRESETS: dict[str, Weighting] = {"1/x": "1/x", "1/x2": "1/x2", "1/x^2": "1/x2", "1/x²": "1/x2"}
 _X_AND_Y = Names("x", "y")
 
 
+class _Request(NamedTuple):
+    """The columns of a call, in the order in which they are taken from a frame or a file."""
+
+    numbers: dict[str, object]  # by role: x, y, any further trials of y, the weights, the extras
+    trials: int
+    keys: Sequence[object]
+    date_parts: Sequence[object]  # the month and the day, where x is the year
+    weighting: Weighting
+    options: Options
+
+    @property
+    def others(self) -> list[object]:
+        """The columns that need not hold numbers."""
+        return [*self.keys, *self.date_parts, *choosing.conditions_of(self.options)]
+
+
 def source_of(
-    x: object,
-    y: object,
+    x: Foreign,
+    y: Foreign,
     data: object,
     options: Options,
     extras: Mapping[str, object] | None = None,
@@ -29,9 +48,11 @@ def source_of(
     """Pair up the arguments. `extras` maps the roles of further numbers to what was given."""
     is_bare = data is None and options is DEFAULTS and not (extras or keys)
     if is_bare and type(x) is type(y) is np.ndarray:  # the commonest call, in a microsecond
-        batch = _batch(_X_AND_Y, [column_from(x, "x"), column_from(y, "y")], None)
+        x, y = _paired([column_from(x, "x"), column_from(y, "y")], "xy")
+        batch = Batch(x, y)
         return Source(_X_AND_Y, None, options, lambda: (batch,))
-    numbers: dict[str, object] = {"x": x, "y": y}
+    (x, *date_parts), trials = (item if are_names(item, data) else [item] for item in (x, y))
+    numbers = {"x": x, "y": trials[0]} | {f"y {k}": name for k, name in enumerate(trials[1:])}
     weighting: Weighting = None
     if options.sigma is not None:
         weighting, numbers["sigma"] = "sigma", options.sigma
@@ -39,10 +60,20 @@ def source_of(
         weighting = PRESETS[options.weights]
     elif options.weights is not None:
         weighting, numbers["weights"] = "weights", options.weights
-    numbers |= extras or {}
+    request = _Request(
+        numbers | dict(extras or {}), len(trials), keys, date_parts, weighting, options
+    )
     if data is not None and (table := _table_of(data)) is not None:
-        return _file_source(table, numbers, keys, weighting, options)
-    return _memory_source(data, numbers, keys, weighting, options)
+        return _file_source(table, request)
+    return _memory_source(data, request)
+
+
+def are_names(item: object, data: object) -> bool:
+    """Say whether x or y is a list of columns. Beside a frame, whole numbers are values."""
+    if data is None or not (isinstance(item, list | tuple) and item):
+        return False
+    kinds = str | int if isinstance(data, Table | str | os.PathLike) else str
+    return all(isinstance(each, kinds) for each in item)
 
 
 def _table_of(data: object) -> Table | None:
@@ -54,50 +85,138 @@ def _table_of(data: object) -> Table | None:
     return read(paths) if len(paths) == len(given) else None
 
 
-def _memory_source(
-    data: object,
-    numbers: dict[str, object],
-    keys: Sequence[object],
-    weighting: Weighting,
-    options: Options,
-) -> Source:
-    values, conditions = [*numbers.values(), *keys], list(choosing.conditions_of(options))
-    roles = [*numbers, *(f"key_{k + 1}" if keys[1:] else "key" for k in range(len(keys)))]
-    count, found = len(numbers), [""] * len(values)
+def _memory_source(data: object, request: _Request) -> Source:
+    options, count = request.options, len(request.numbers)
+    values: list[Foreign] = [*request.numbers.values(), *request.others]
+    labels = [""] * len(values)
     if data is not None:
         values[2:count] = [frames.column_or_number(item, data) for item in values[2:count]]
-        values, found = frames.take_columns(data, values + conditions)
-    elif conditions:
+        values, labels = frames.take_columns(data, values)
+    elif choosing.conditions_of(options):
         raise DataError("names columns, so pass data= as well, or give a mask", option="where")
-    labels = [
-        label or _own_name(value) or role
-        for value, label, role in zip(values, found, roles, strict=False)
-    ]
-    index = frames.shared_index([data, *values, options.where], ["data", *labels, *conditions])
+    keys = [f"key_{k + 1}" if request.keys[1:] else "key" for k in range(len(request.keys))]
+    for k, role in enumerate([*request.numbers, *keys]):
+        own = labels[k] or getattr(values[k], "name", None)
+        labels[k] = own if isinstance(own, str) and own else role
+    index = frames.shared_index([data, *values, options.where], ["data", *labels])
 
-    unwanted: Unwanted = ()
+    size = 0
     if options.exclude or options.where is not None:
-        values[0] = values[0] if hasattr(values[0], "__len__") else list(values[0])  # type: ignore[call-overload]
-        choosing.check_positions(options.exclude, size := len(values[0]))  # type: ignore[arg-type]
-        unwanted = choosing.by_row(options, values[len(roles) :], POSITIONS, size)
-    columns = [_column(values[0], labels[0], unwanted), _column(values[1], labels[1], unwanted)]
-    for value, label in zip(values[2:count], labels[2:count], strict=True):
-        columns.append(_column(value, label, unwanted, len(columns[0].values)))
-    names = _names(labels, count, weighting)
-    batch = _batch(names, columns, weighting, values[count : len(roles)])
-    if unwanted := unwanted + choosing.by_x(options, batch.x, names.x):
-        batch = batch._replace(unwanted=unwanted)
+        values[0] = values[0] if hasattr(values[0], "__len__") else list(values[0])
+        choosing.check_positions(options.exclude, size := len(values[0]))
+    names = _names(request, labels)
+    batches = list(_batches(request, names, labels, values, size))
     is_pandas = library_of(values[0]) == "pandas" or library_of(values[1]) == "pandas"
     library = library_of(data) or ("pandas" if is_pandas else "")
-    return Source(names, weighting, options, lambda: (batch,), library, index)
+    if index is not None and names.trials:
+        index = index.append([index] * (request.trials - 1))
+    return Source(names, request.weighting, options, lambda: batches, library, index)
 
 
-def _own_name(values: object) -> str | None:
-    name = getattr(values, "name", None)
-    return name if isinstance(name, str) else None
+def _file_source(table: Table, request: _Request) -> Source:
+    options, numbers = request.options, request.numbers
+    constants = {role: value for role, value in numbers.items() if isinstance(value, float)}
+    wanted: list[Foreign] = [value for role, value in numbers.items() if role not in constants]
+    others: list[Foreign] = request.others
+    if not all(item is None or frames.is_name(item) for item in wanted + others):
+        raise DataError("with a file as data, give each column by its name or position")
+    if not (options.where is None or isinstance(options.where, Mapping)):
+        problem = "cannot be a mask with a file as data; give a mapping such as {'kind': 'A'}"
+        raise DataError(problem, option="where")
+    selection = table.select(wanted[0], wanted[1], wanted[2:], others, options.exclude)
+    first = 1 + request.trials
+    for item, name in zip(wanted[first:], selection.names[first:], strict=False):
+        is_x_or_y = name in selection.names[:2] or str(item) in map(str, wanted[:2])
+        if is_x_or_y and str(item).isdigit() and str(item) != name:
+            raise DataError(f"column {item} is already x or y; for the number, write {item}.0")
+    found = iter(selection.names)
+    labels = [*(role if role in constants else next(found) for role in numbers), *found]
+    names = _names(request, labels)
+
+    def batches() -> Iterator[Batch]:
+        for block in selection.blocks():
+            read = iter(block.columns)
+            values = [
+                *(constants[role] if role in constants else next(read) for role in numbers),
+                *read,
+            ]
+            where = block.size, block.places, block.ledger, selection.options
+            yield from _batches(request, names, labels, values, *where)
+
+    return Source(names, request.weighting, options, batches, "", None, selection, table.rereadable)
 
 
-def _column(values: object, name: str, unwanted: Unwanted = (), size: int | None = None) -> Column:
+def _names(request: _Request, labels: Sequence[str]) -> Names:
+    count, options = len(request.numbers), request.options
+    x, y, trials = labels[0], labels[1], tuple(labels[1 : 1 + request.trials])
+    extras, keys = labels[1 + request.trials : count], labels[count : count + len(request.keys)]
+    w = None
+    if request.weighting in ("weights", "sigma"):
+        w, extras = extras[0], extras[1:]
+    x, y = "date" if request.date_parts else x, _pooled_name(trials) if trials[1:] else y
+    units = "", ""
+    if options.x_name or options.y_name:
+        x, y, units = (
+            options.x_name or x,
+            options.y_name or y,
+            (name_and_unit(x)[1], name_and_unit(y)[1]),
+        )
+    return Names(x, y, w, tuple(extras), tuple(keys), trials if trials[1:] else (), units)
+
+
+def _pooled_name(trials: Sequence[str]) -> str:
+    """Return "t (s)" for "t1 (s)" and "t2 (s)"."""
+    symbols, units = zip(*map(name_and_unit, trials), strict=True)
+    if len(set(trials)) < len(trials):
+        raise DataError("names a column twice, which would count its points twice", option="y")
+    if len(known := sorted(set(units) - {""})) > 1:
+        raise DataError(f"the trials are in {' and '.join(known)}; give them all in one unit")
+    stems = {re.sub(r"[\W_]*\d+$", "", symbol) for symbol in symbols}
+    name = stems.pop() if len(stems) == 1 and "" not in stems else ", ".join(symbols)
+    return f"{name} ({known[0]})" if known else name
+
+
+def _batches(
+    request: _Request,
+    names: Names,
+    labels: Sequence[str],
+    values: Sequence[object],
+    size: int,
+    places: Places = POSITIONS,
+    ledger: Ledger = NOTHING_LEFT_OUT,
+    reading: ReadOptions | None = None,
+) -> Iterator[Batch]:
+    """Yield a batch for each trial of y. `size` is needed only to choose rows."""
+    options, count = request.options, len(request.numbers)
+    parts_from = count + len(request.keys)
+    conditions_from = parts_from + len(request.date_parts)
+    unwanted = choosing.by_row(options, values[conditions_from:], places, size)
+    columns = [_column(values[0], labels[0], unwanted), _column(values[1], labels[1], unwanted)]
+    size = len(columns[0].values)
+    columns += [_column(values[k], labels[k], unwanted, size) for k in range(2, count)]
+    x, *others = _paired(columns, labels)
+    if request.date_parts:
+        from bestline.rows.calendar import dates_from
+
+        x = dates_from(x, values[parts_from:conditions_from], places, unwanted)
+    trials, extras = others[: request.trials], others[request.trials :]
+    w = None if request.weighting is None else x if names.w is None else extras.pop(0)
+    if w is x and x.kind != "number":
+        raise DataError(
+            f"weights of {request.weighting} need numbers as x, not {x.kind}s; give a column"
+        )
+    keys: tuple[object, ...] = ()
+    if request.keys:
+        from bestline.rows.keys import key_from
+
+        keys = tuple(key_from(values[k], labels[k], size) for k in range(count, parts_from))
+    unwanted += choosing.by_x(options, x, names.x, reading)
+    for k, y in enumerate(trials):
+        own = places.in_column(names.trials[k]) if names.trials else places
+        yield Batch(x, y, w, tuple(extras), keys, own, unwanted, NOTHING_LEFT_OUT if k else ledger)
+
+
+def _column(values: Foreign, name: str, unwanted: Unwanted, size: int | None = None) -> Column:
     """Return a column. Given a `size`, one number stands for every row."""
     if size is not None and is_scalar(values) and not isinstance(values, str):
         one = column_from(np.asarray(values).reshape(1), name)
@@ -105,77 +224,20 @@ def _column(values: object, name: str, unwanted: Unwanted = (), size: int | None
     try:
         return column_from(values, name)
     except DataError:
-        if not unwanted or is_scalar(values) or len(values) != len(unwanted[0][1]):  # type: ignore[arg-type]
+        if not unwanted or is_scalar(values) or len(values) != len(unwanted[0][1]):
             raise
     gone = np.logical_or.reduce([mask for _, mask in unwanted])  # these need not be readable
-    return column_from([None if g else v for v, g in zip(values, gone, strict=True)], name)  # type: ignore[call-overload]
+    return column_from([None if g else v for v, g in zip(values, gone, strict=True)], name)
 
 
-def _names(labels: Sequence[str], count: int, weighting: Weighting) -> Names:
-    """The first `count` labels are those of numbers, and the rest those of keys."""
-    x, y, *extras = labels[:count]
-    w = extras.pop(0) if weighting in ("weights", "sigma") else None
-    return Names(x, y, w, tuple(extras), tuple(labels[count:]))
-
-
-def _batch(
-    names: Names, columns: list[Column], weighting: Weighting, keys: Sequence[object] = ()
-) -> Batch:
-    x, y, *others = columns
+def _paired(columns: list[Column], labels: Sequence[str]) -> list[Column]:
+    size = len(columns[0].values)
     for k in range(1, len(columns)):
-        column = columns[k]
-        if len(column.values) != len(x.values) or column.kind != "number":
-            name = [label for label in (*names[:3], *names.extras) if label is not None][k]
-            if column.kind != "number":
-                raise DataError(f"{name!r} holds {column.kind}s, which only x may; give numbers")
+        if (kind := columns[k].kind) != "number":
+            raise DataError(f"{labels[k]!r} holds {kind}s, which only x may; give numbers")
+        if len(columns[k].values) != size:
             raise DataError(
-                f"{names.x!r} has {len(x.values)} values and {name!r} has "
-                f"{len(column.values)}; give one of each for every point"
+                f"{labels[0]!r} has {size} values and {labels[k]!r} has "
+                f"{len(columns[k].values)}; give one of each for every point"
             )
-    w = None if weighting is None else x if names.w is None else others.pop(0)
-    if w is x and x.kind != "number":
-        raise DataError(f"weights of {weighting} need numbers as x, not {x.kind}s; give a column")
-    if not keys:
-        return Batch(x, y, w, tuple(others))
-    from bestline.rows.keys import key_from
-
-    named = zip(keys, names.keys, strict=True)
-    return Batch(x, y, w, tuple(others), tuple(key_from(*key, len(x.values)) for key in named))
-
-
-def _file_source(
-    table: Table,
-    numbers: dict[str, object],
-    keys: Sequence[object],
-    weighting: Weighting,
-    options: Options,
-) -> Source:
-    constants = {role: value for role, value in numbers.items() if isinstance(value, float)}
-    wanted = [value for role, value in numbers.items() if role not in constants]
-    if not all(item is None or frames.is_name(item) for item in (*wanted, *keys)):
-        raise DataError("with a file as data, give each column by its name or position")
-    if not (options.where is None or isinstance(options.where, Mapping)):
-        problem = "cannot be a mask with a file as data; give a mapping such as {'kind': 'A'}"
-        raise DataError(problem, option="where")
-    texts = [*keys, *choosing.conditions_of(options)]
-    selection = table.select(wanted[0], wanted[1], wanted[2:], texts, options.exclude)  # type: ignore[arg-type]
-    for item, name in zip(wanted[2:], selection.names[2:], strict=False):
-        is_x_or_y = name in selection.names[:2] or str(item) in map(str, wanted[:2])
-        if is_x_or_y and str(item).isdigit() and str(item) != name:
-            raise DataError(f"column {item} is already x or y; for the number, write {item}.0")
-    found = iter(selection.names)
-    labels = [role if role in constants else next(found) for role in numbers]
-    names = _names(labels + [next(found) for _ in keys], len(numbers), weighting)
-
-    def batches() -> Iterator[Batch]:
-        for block in selection.blocks():
-            cells, columns, size = iter(block.columns), [], block.size
-            for role, label in zip(numbers, labels, strict=True):
-                given = constants[role] if role in constants else next(cells)
-                columns.append(_column(given, label, size=size))
-            batch = _batch(names, columns, weighting, [next(cells) for _ in keys])
-            unwanted = choosing.by_row(options, list(cells), block.places, size)
-            unwanted += choosing.by_x(options, batch.x, names.x, selection.options)
-            yield batch._replace(places=block.places, unwanted=unwanted, ledger=block.ledger)
-
-    return Source(names, weighting, options, batches, "", None, selection, table.rereadable)
+    return columns

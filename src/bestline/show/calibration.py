@@ -58,12 +58,16 @@ def calibration_report(results: Results, equation: Equation) -> Document:
     ]
 
 
+def _names(equation: Equation) -> list[str]:
+    return [printable(equation.axis.name), printable(equation.y_axis.name)]
+
+
 def _error(value: float, sign: str = "") -> str:
     return f"{value:{sign}z.1f}" if abs(value) < 1e6 else figure(value)
 
 
 def _amount(value: float, equation: Equation, uncertainty: float = 0.0) -> str:
-    if abs(value) < (equation.x_max - equation.x_min) / 10**12:
+    if not equation.axis.straightened and abs(value) < (equation.x_max - equation.x_min) / 10**12:
         return "0"
     return measured(value, uncertainty if 0 < uncertainty < math.inf else abs(value), 4)
 
@@ -82,7 +86,7 @@ def _standards(results: Results, equation: Equation) -> Document:
             f"Lack of fit: F = {figure(test.statistic)} on {test.df[0]} and {test.df[1]} degrees "
             f"of freedom, p-value {p_value(test.p)}. {verdict}"
         )
-    header = [equation.x_name, equation.y_name, "back-calculated", "% error"]
+    header = [*_names(equation), "back-calculated", "% error"]
     return [Paragraph(["Standards"], "heading"), TextTable(header, rows), Paragraph(lines)]
 
 
@@ -100,7 +104,9 @@ def _weightings(results: Results) -> Document:
 
 
 def _limits(results: Results, equation: Equation) -> Document:
-    title = Paragraph([f"Limits for one reading, in {equation.x_name}"], "heading")
+    title = Paragraph([f"Limits for one reading, in {_names(equation)[0]}"], "heading")
+    if equation.axis.straightened or equation.y_axis.straightened:
+        return []
     if results.detection_limits is None:
         reason = "they assume one scatter at every amount, and a weighted fit says that it changes"
         return [title, Paragraph([f"No detection limits: {reason}."])]
@@ -127,5 +133,5 @@ def _unknowns(results: Results, equation: Equation) -> Document:
         ]
         for unknown in results.unknowns
     ]
-    header = ["sample", equation.y_name, equation.x_name, f"{percent(results.level)} interval", ""]
+    header = ["sample", *_names(equation)[::-1], f"{percent(results.level)} interval", ""]
     return [Paragraph(["Unknowns"], "heading"), TextTable(header, rows)] if rows else []

@@ -11,7 +11,7 @@ class Paragraph(NamedTuple):
     """A few sentences that belong together, one a line."""
 
     lines: Sequence[str]
-    style: Literal["equation", "heading", "plain", "flag", "note"] = "plain"
+    style: Literal["result", "equation", "heading", "plain", "flag", "note"] = "plain"
 
 
 class TextTable(NamedTuple):
@@ -33,7 +33,7 @@ def as_text(document: Document) -> str:
             text += "\n".join(table_lines(block)) + "\n\n"
         elif block.lines:
             text += "\n".join(_MARKS.get(block.style, "") + line for line in block.lines)
-            text += "\n" if block.style == "heading" else "\n\n"
+            text += "\n" if block.style in ("heading", "result") else "\n\n"
     return encodable(text.rstrip())
 
 

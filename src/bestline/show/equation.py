@@ -6,8 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from bestline.axis import Axis
-from bestline.records import Interval
-from bestline.show.numbers import digits_for, figure, iso, measured, percent, span
+from bestline.show.numbers import digits_for, figure, iso, measured
 from bestline.show.terminal import printable
 from bestline.sums import formulas
 from bestline.sums.exact_line import ExactLine
@@ -22,17 +21,17 @@ class Equation:
     below the rounding of the data itself is noise, and is shown as 0."""
 
     def __init__(
-        self,
-        line: ExactLine,
-        sums: Sums,
-        axis: Axis,
-        x_name: str,
-        y_name: str,
-        y_ceiling: float = 0,
+        self, line: ExactLine, sums: Sums, axis: Axis, y_axis: Axis, y_ceiling: float = 0
     ) -> None:
         """`y_ceiling` caps the size of y, which one wild value would otherwise set."""
-        self.line, self.axis, self.n = line, axis, sums.n
-        self.x_name, self.y_name = printable(x_name), printable(y_name)
+        self.line, self.axis, self.y_axis, self.n = line, axis, y_axis, sums.n
+        # These name what was fitted. Inside a term such as ln(V), a unit would be in the way.
+        self.x_name, self.y_name = (
+            printable(
+                each.term(each.symbol) if axis.straightened or y_axis.straightened else each.name
+            )
+            for each in (axis, y_axis)
+        )
         self.x_min, self.x_max = Fraction(sums.x_min), Fraction(sums.x_max)
         m, s = sums.moments, formulas.spread(sums.moments)
         self._x_mean = Fraction(m.x, m.w)
@@ -111,39 +110,41 @@ class Equation:
     def x_label(self) -> str:
         """Name the x axis of a plot."""
         term = self.x_term()
-        return self.x_name if self.axis.kind == "date" or term == self.x_name else term[1:-1]
+        return (
+            label_of(self.axis) if self.axis.kind == "date" or term == self.x_name else term[1:-1]
+        )
+
+    def x_extent(self) -> str:
+        """Say where x runs from and to, in its own units."""
+        ends = [self.x_text(self.x_min), self.x_text(self.x_max)]
+        if self.axis.straightened:
+            ends = [figure(end, 6) for end in self.axis.extent]
+        unit = f" {self.axis.unit}" if self.axis.unit and not self.axis.per else ""
+        return printable(f"{self.axis.symbol} from {ends[0]} to {ends[1]}{unit}")
 
     def text(self) -> str:
         height = self.height(self.anchor or Fraction(0))
         if not self.slope:
             return f"{self.y_name} = {self.y_text(height)}"
         constant = f" {_signed(self.y_text(height))}" if height else ""
-        return f"{self.y_name} = {self.slope_text()} × {self.x_term()}{constant}"
-
-    def reading(self, interval: Interval, level: float) -> str:
-        """Say what the slope means, with no claim of cause."""
-        step = f"Each extra {self.axis.per or 1} in {self.x_name} goes with"
-        low, high = interval
-        width = 0.0 if self.is_exact and not high - low > abs(self.slope) / 10**6 else high - low
-        if not self.slope:
-            sentence = f"{step} no change in {self.y_name}"
-        else:
-            change = measured(abs(self.slope), width if math.isfinite(width) else 0.0)
-            sentence = f"{step} {change} {'more' if self.slope > 0 else 'less'} in {self.y_name}"
-        if not width > 0 or (self.is_exact and not self.slope):
-            return sentence + "."
-        ends = span(low, high)
-        if math.isfinite(width) and low < 0 < high:
-            ends = f"{measured(-low, width)} less to {measured(high, width)} more"
-        elif math.isfinite(width) and self.slope < 0:
-            ends = f"{span(-high, -low)} less"
-        return f"{sentence} ({percent(level)} interval {ends})."
+        term = self.x_term()
+        term = f"({term})" if term.startswith("1/") and self.axis.straightened else term
+        return f"{self.y_name} = {self.slope_text()} × {term}{constant}"
 
     def plotted(self, x: Exact) -> float:
         """Return where a plot puts x: for dates, in days since 1970."""
         if self.axis.kind == "date":
             return rounded(x, self.axis.scale * 86_400)
         return rounded(x - (self.anchor or 0))
+
+
+def label_of(axis: Axis) -> str:
+    """Name an axis of a plot, with its unit. A log axis is marked in the original values."""
+    if axis.straightened and not axis.log_of_base:
+        name, unit = axis.term(axis.symbol), axis.unit and axis.term(axis.unit)
+    else:
+        name, unit = axis.name, axis.unit if axis.name == axis.symbol else ""
+    return printable(f"{name} ({unit})" if unit else name)
 
 
 def _signed(number: str) -> str:

@@ -4,12 +4,15 @@ import base64
 from html import escape
 
 from bestline.show.document import Document, as_html
+from bestline.show.picture import Style
 from bestline.show.view import View
 
 _STYLE = """
 .bestline { font-family: system-ui, sans-serif; line-height: 1.45; max-width: 50rem; }
 .bestline p { margin: .35em 0; }
-.bestline .equation { font-size: 1.35em; font-weight: 600; margin-bottom: .6em; }
+.bestline :is(h1, p) { overflow-wrap: anywhere; }
+.bestline .result { font-size: 1.35em; font-weight: 600; margin: 0; }
+.bestline .equation { font-size: 1.1em; margin: .6em 0; }
 .bestline .flag, .bestline .note { border-left: 4px solid #999; padding: .2em .7em; }
 .bestline .flag { border-color: #d55e00; background: #d55e0014; }
 .bestline table { border-collapse: collapse; margin: 1em 0; font-variant-numeric: tabular-nums; }
@@ -18,6 +21,15 @@ _STYLE = """
 .bestline .scrolls { overflow-x: auto; }
 .bestline img { max-width: 100%; margin: 1em 0; }
 .bestline math { margin: .5em 0; justify-self: start; }
+.bestline .steps table { font-size: .85em; }
+.bestline .steps :is(th, td) { padding: .25em .5em; }
+@media print {
+  .bestline { font-size: 10pt; }
+  .bestline .scrolls { overflow: visible; }
+  .bestline .steps table { font-size: 7.5pt; }
+  .bestline :is(table, img, .working) { break-inside: avoid; }
+  .bestline :is(h2, h3) { break-after: avoid; }
+}
 """
 
 
@@ -27,11 +39,11 @@ def notebook_view(document: Document) -> str:
     return f'<style>{_STYLE}</style><div class="{classes}">{as_html(document)}</div>'
 
 
-def page(view: View) -> str:
+def page(view: View, style: Style) -> str:
     from bestline.show.plot import rendered
 
-    title = escape(f"{view.equation.y_name} against {view.equation.x_name}")
-    image, appendix = base64.b64encode(rendered(view.picture, "svg")).decode(), ""
+    title = escape(style.title or f"{view.equation.y_name} against {view.equation.x_name}")
+    image, appendix = base64.b64encode(rendered(view.picture, style, "svg")).decode(), ""
     if view.passed_checks.lines:
         appendix += f"<h2>Checks with no flag</h2>{as_html([view.passed_checks])}"
     if view.steps:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from decimal import Decimal
 
 from bestline.distributions import chi_squared_tail
 from bestline.show.equation import Equation
@@ -37,7 +38,14 @@ def quality(model: Model, equation: Equation) -> list[str]:
         lines = [f"{r_squared}, an exact fit: every point is on the line."]
     else:
         explained = shown_r_squared(model, equation)
-        amount = f"{explained:.1%}" if explained < 0.9995 else "over 99.9%"
+        amount = f"{Decimal(share(explained)).scaleb(2):f}%"
+        amount = (
+            "under 0.1%"
+            if 0 < explained < 0.001
+            else amount
+            if explained < 0.9995
+            else "over 99.9%"
+        )
         subject = equation.y_name + (" about zero" if model.through_origin else "")
         lines = [f"{r_squared}: the line accounts for {amount} of the variation in {subject}."]
     if model.known_sigma:

@@ -1,6 +1,7 @@
 """Numbers, dates and names as people read them."""
 
 import math
+import re
 from decimal import Context, Decimal
 from fractions import Fraction
 
@@ -8,6 +9,8 @@ import numpy as np
 
 from bestline.axis import XValue
 from bestline.sums.rational import Exact
+
+_MARK = re.compile(r"0\.(\d5?|9\d|998|9+5?)")
 
 
 def figure(value: Exact | float, digits: int = 4) -> str:
@@ -35,12 +38,47 @@ def measured(value: Exact | float, uncertainty: float, least: int = 3) -> str:
     return figure(value, min(17, digits_for(value, uncertainty / 10, least if uncertainty else 6)))
 
 
-def span(low: float, high: float, least: int = 3) -> str:
-    if math.isnan(low) or math.isnan(high):
+def place_of(error: float) -> int | None:
+    """Return the power of ten of an error's second digit, the last that is worth showing."""
+    return Decimal(f"{error:.1e}").adjusted() - 1 if 0 < error < math.inf else None
+
+
+def to_place(value: Exact | float, place: int | None, beside: Exact | float = 0) -> str:
+    """Round to a power of ten, keeping trailing zeros, in the notation of a number `beside` it."""
+    if place is None or not -math.inf < value < math.inf:
+        return figure(value, 6)
+    sizes = [abs(Fraction(each)) for each in (value, beside) if -math.inf < each < math.inf]
+    steps, most = (round(each / Fraction(10) ** place) for each in (Fraction(value), max(sizes)))
+    leading = place + max(len(str(most)) - 1, not most)
+    power = leading if leading < -5 or (leading >= 9 and place > 0) else 0
+    return format(Decimal(f"{steps}e{place - power}"), "f") + f"e{power:+d}" * bool(power)
+
+
+def with_error(value: Exact | float, error: float) -> str:
+    """Write "4.019 ± 0.012", or "(1.602 ± 0.012)e-19"."""
+    if (place := place_of(error)) is None or not -math.inf < value < math.inf:
+        return figure(value, 6)
+    digits, _, power = to_place(value, place, error).partition("e")
+    text = f"{digits} ± {to_place(error, place, value).partition('e')[0]}"
+    return f"({text})e{power}" if power else text
+
+
+def place_within(low: float, high: float, value: Exact | float | None = None) -> int | None:
+    """Return the place for an interval. If it is lopsided about `value`, its nearer end counts."""
+    reaches = [(high - low) / 2] if value is None else [float(value) - low, high - float(value)]
+    return place_of(min((reach for reach in reaches if 0 < reach < math.inf), default=0) / 2)
+
+
+def span(low: float, high: float, place: int | None = None) -> str:
+    """Write an interval with the same decimals at both ends."""
+    if math.isnan(low) and math.isnan(high):
         return "undefined"
     if math.isinf(low) and math.isinf(high):
         return "unbounded"
-    return f"{measured(low, high - low, least)} to {measured(high, high - low, least)}"
+    place = place_within(low, high) if place is None else place
+    if place is None:
+        return f"{figure(low, 3)} to {figure(high, 3)}"
+    return f"{to_place(low, place, high)} to {to_place(high, place, low)}"
 
 
 def p_value(p: float) -> str:
@@ -48,9 +86,15 @@ def p_value(p: float) -> str:
 
 
 def share(value: float, digits: int = 3) -> str:
-    """Write a number up to 1 so that only 1 itself is written as 1."""
+    """Write a number up to 1, never rounding it up to 1 or to a pass mark such as 0.99."""
     if 0 < value < 1:
         digits = min(16, max(digits, digits_for(1, 1 - value) + 1))
+        while (
+            digits < 12
+            and _MARK.fullmatch(text := figure(value, digits))
+            and float(text) > value + 1e-13
+        ):
+            digits += 1
     return figure(value, digits)
 
 

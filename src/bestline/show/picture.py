@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bestline.ledger import POSITIONS, Places
 from bestline.show.equation import Equation
 from bestline.sums.exact_line import Evaluator
-from bestline.sums.points import Points
+from bestline.sums.points import Points, Scaled
 from bestline.sums.rational import rounded
 from bestline.sums.sums import Array, Sums
 
@@ -21,8 +22,26 @@ class Band(NamedTuple):
     high: Array
 
 
+class Style(NamedTuple):
+    """What the user chose for a figure. Unless told, residuals go with a figure of its own."""
+
+    title: str | None = None
+    bands: bool = True
+    residuals: bool | None = None
+    color: object = None
+    label: str | None = None
+
+
+class Excluded(NamedTuple):
+    """Points that were left out of the fit, to be drawn hollow."""
+
+    x: Array
+    y: Array
+    places: Places
+
+
 class Picture(NamedTuple):
-    """Every x is where `Equation.plotted` puts it."""
+    """Values are as fitted, so logs on a log axis. Every x is where `Equation.plotted` puts it."""
 
     equation: Equation
     subtitle: str
@@ -34,6 +53,8 @@ class Picture(NamedTuple):
     bands: Sequence[Band] = ()
     x_sigma: Array | None = None
     y_sigma: Array | None = None
+    places: Places = POSITIONS
+    excluded: Excluded | None = None
 
 
 def line_grid(equation: Equation) -> list[Fraction]:
@@ -58,4 +79,18 @@ def picture_of(equation: Equation, sums: Sums, points: Points, subtitle: str) ->
         np.zeros(points.size) if equation.is_exact else evaluator.residuals(),
         np.array([equation.plotted(x) for x in grid]),
         np.array([rounded(equation.line.at(x)) for x in grid]),
+    )
+
+
+def with_excluded(picture: Picture, x: Scaled, y: Scaled, places: Places) -> Picture:
+    """Add the points that were left out, given before straightening. Some may have no log."""
+    equation = picture.equation
+    across, up = equation.axis.forward(x.floats()), equation.y_axis.forward(y.floats())
+    per_x = equation.plotted(1) if equation.axis.kind == "date" else 1
+    across = across * per_x + equation.plotted(0)
+    drawn = np.flatnonzero(np.isfinite(across) & np.isfinite(up))
+    return (
+        picture._replace(excluded=Excluded(across[drawn], up[drawn], places.take(drawn)))
+        if len(drawn)
+        else picture
     )

@@ -1,133 +1,282 @@
 """The picture of a line: points, bands, the equation, and residuals."""
 
 import io
-from typing import Any
+import textwrap
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
-from matplotlib import dates
+from matplotlib import dates, font_manager, ticker
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap, LogNorm
+from matplotlib.axis import Axis as PlotAxis
+from matplotlib.colors import LinearSegmentedColormap, LogNorm, to_rgba
 from matplotlib.figure import Figure
 
+from bestline.axis import Axis
 from bestline.errors import DataError
-from bestline.show.equation import Equation
-from bestline.show.picture import Picture
+from bestline.show.equation import Equation, label_of
+from bestline.show.picture import Picture, Style
+from bestline.show.terminal import printable
 from bestline.sums.sums import Array
 
 # Okabe and Ito's colours, which people with colour blindness can tell apart.
-_POINTS, _LINE, _RULES = "#0072b2", "#d55e00", "#666666"
-_DENSITY = LinearSegmentedColormap.from_list("density", ["#6baed6", _POINTS, "#06264d"])
-_DENSITY_FROM = 20_000
-_ERROR_BARS_UP_TO = 2_000
-_CELLS = 240
-_PLAIN_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}  # a name may hold $ or \
-FIGURE: dict[str, Any] = {"figsize": (7.5, 6), "layout": "constrained"}
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+_GREY = "#666666"
+_DENSITY_FROM, _CELLS = 20_000, 240
+_MOST_HOLLOW = 5_000
+_HOLLOW_REACH = 5  # spans of the data, past which a point left out would squash the others
 
 
-def drawn(picture: Picture, ax: Axes | None) -> Axes:
-    if ax is not None:
-        return draw_line(picture, ax)
-    import matplotlib.pyplot as plt
+class _Drawn(NamedTuple):
+    """What a fit leaves on its line's artist, so that a later fit can share the axes fairly."""
 
-    return draw_figure(picture, plt.figure(**FIGURE))
+    name: str
+    title: str
+    colour: object
+    parts: list[Artist]
 
 
-def draw_figure(picture: Picture, figure: Figure) -> Axes:
+def drawn(picture: Picture, style: Style, ax: Axes | None) -> Axes:
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        return _draw_figure(picture, style, plt.figure(**_layout(style)))
+    if style.residuals:
+        raise DataError("need a panel of their own, so leave out ax", option="residuals")
+    return _draw_line(picture, style, ax)
+
+
+def rendered(picture: Picture, style: Style, kind: str) -> bytes:
+    """Return the whole figure as a PNG, SVG or PDF file. Pyplot is left alone."""
+    if kind not in ("png", "svg", "pdf"):
+        raise DataError(f"kind is {kind!r}; choose png, svg or pdf")
+    figure, file = Figure(**_layout(style)), io.BytesIO()
+    _draw_figure(picture, style, figure)
+    with mpl.rc_context({"svg.fonttype": "none"}):
+        figure.savefig(file, format=kind, dpi=130)
+    return file.getvalue()
+
+
+def _layout(style: Style) -> dict[str, Any]:
+    return {"figsize": (7.5, 5 if style.residuals is False else 6), "layout": "constrained"}
+
+
+def _draw_figure(picture: Picture, style: Style, figure: Figure) -> Axes:
     """Fill a figure with the line above and its residuals below, and return the upper axes."""
+    if style.residuals is False:
+        return _draw_line(picture, style, figure.subplots())
     upper, lower = figure.subplots(2, sharex=True, height_ratios=(3, 1))
-    draw_line(picture, upper)
+    _draw_line(picture, style, upper)
     upper.set_xlabel("")
-    _draw_points(
-        lower, picture.x + _shift(picture.equation), picture.residuals, None, picture.y_sigma
+    equation = picture.equation
+    residual = Axis(
+        f"residual of {equation.y_name}" if equation.y_axis.straightened else "residual"
     )
-    lower.axhline(0, color=_LINE, linewidth=1.2)
-    _label(lower, picture.equation, "residual")
+    residuals = picture._replace(y=picture.residuals, x_sigma=None)
+    _draw_points(lower, residuals, residual, style.color or _COLOURS[0])
+    lower.axhline(0, color=style.color or _COLOURS[1], linewidth=1.2, zorder=2)
+    _label(lower, equation, residual, 16)
     figure.align_ylabels()
     return upper  # type: ignore[no-any-return]
 
 
-def draw_line(picture: Picture, ax: Axes) -> Axes:
-    x = picture.line_x + _shift(picture.equation)
-    _draw_points(
-        ax, picture.x + _shift(picture.equation), picture.y, picture.x_sigma, picture.y_sigma
+def _draw_line(picture: Picture, style: Style, ax: Axes) -> Axes:
+    equation, y_axis = picture.equation, picture.equation.y_axis
+    earlier = [line for line in ax.lines if hasattr(line, "bestline")]
+    colour: Any = style.color or _COLOURS[len(earlier) % len(_COLOURS)]
+    accent = colour if earlier or style.color else _COLOURS[1]
+    _draw_points(ax, picture, y_axis, colour)
+    x, name = _across(picture.line_x, equation), _wrapped(style.label or equation.text(), 55)
+    has_title = style.title is not None
+    label = (
+        name
+        if earlier or style.label
+        else f"{name}\n{picture.subtitle}"
+        if has_title
+        else "fitted line"
     )
-    ax.plot(x, picture.line_y, color=_LINE, linewidth=1.8, zorder=3, label="fitted line")
-    for band, filled in zip(picture.bands, (True, False), strict=False):
+    (line,) = ax.plot(x, _up(picture.line_y, y_axis), color=accent, lw=1.6, zorder=2, label=label)
+    parts: list[Artist] = []
+    for band, filled in zip(picture.bands if style.bands else (), (True, False), strict=False):
+        low, high = _up(band.low, y_axis), _up(band.high, y_axis)
         if filled:
-            ax.fill_between(x, band.low, band.high, color=_LINE, alpha=0.18, lw=0, label=band.label)
+            parts.append(
+                ax.fill_between(x, low, high, color=accent, alpha=0.18, lw=0, label=band.label)
+            )
         else:
-            ax.plot(x, band.low, "--", color=_RULES, linewidth=1, label=band.label)
-            ax.plot(x, band.high, "--", color=_RULES, linewidth=1)
-    title = f"{picture.equation.text()}\n{picture.subtitle}"
-    ax.set_title(title, fontsize=11 if len(title) < 100 else 9, **_PLAIN_TEXT)
-    corner: Any = "upper left" if picture.equation.slope >= 0 else "upper right"
-    ax.legend(loc=corner, fontsize=9, framealpha=0.85, edgecolor="none")
-    _label(ax, picture.equation, picture.equation.y_name)
+            parts += ax.plot(x, low, "--", color=_GREY, linewidth=1, zorder=1, label=band.label)
+            parts += ax.plot(x, high, "--", color=_GREY, linewidth=1, zorder=1)
+    parts += _draw_excluded(ax, picture, colour)
+
+    title = f"{_wrapped(equation.text(), 75)}\n{picture.subtitle}"
+    line.bestline = _Drawn(name, title, colour, parts)  # type: ignore[attr-defined]
+    if has_title or not earlier:
+        title = _wrapped(style.title or "", 65) if has_title else title
+        ax.set_title(title, fontsize=13 if has_title else 11, **_as_text(title))
+    for each in [*earlier, line] if earlier else ():
+        _share_axes(ax, each)
+    corner: Any = "upper left" if equation.slope >= 0 else "upper right"
+    shown = [a for a in (*ax.lines, *ax.collections) if a in (*earlier, line)]
+    handles = shown + [h for h in ax.get_legend_handles_labels()[0] if h not in shown]
+    legend = ax.legend(
+        handles,
+        [" "] * len(handles),
+        loc="best" if earlier else corner,
+        fontsize=9,
+        framealpha=0.85,
+        edgecolor="none",
+    )
+    for text, handle in zip(
+        legend.get_texts(), handles, strict=True
+    ):  # even one that starts with _
+        text.set(text=handle.get_label(), **_as_text(str(handle.get_label())))
+    if not earlier:
+        _label(ax, equation, y_axis, 45)
     return ax
 
 
-def _shift(equation: Equation) -> float:
+def _share_axes(ax: Axes, line: Any) -> None:
+    """Among several fits, each has one colour and one entry in the legend."""
+    name, title, colour, parts = line.bestline
+    line.set(color=colour, label=name)
+    for part in parts:
+        part.set(label="_", **({} if part.get_gid() == "excluded" else {"color": colour}))
+    if ax.get_title() == title:
+        ax.set_title("")
+
+
+def _across(x: Array, equation: Equation) -> Array:
     """Matplotlib's dates count from an epoch that its users can move."""
-    return float(dates.date2num(np.datetime64(0, "D"))) if equation.axis.kind == "date" else 0.0
+    if equation.axis.kind == "date":
+        return x + float(dates.date2num(np.datetime64(0, "D")))
+    return _up(x + float(equation.anchor or 0), equation.axis) if equation.axis.log_of_base else x
 
 
-def _draw_points(
-    ax: Axes, x: Array, y: Array, x_sigma: Array | None, y_sigma: Array | None
-) -> None:
-    if len(x) >= _DENSITY_FROM and np.ptp(x) > 0:
-        _draw_density(ax, x, y)
+def _up(values: Array, axis: Axis) -> Array:
+    """On a log axis, Matplotlib is given the original values."""
+    return axis.back(values) if axis.log_of_base else values
+
+
+def _draw_points(ax: Axes, picture: Picture, y_axis: Axis, colour: Any) -> None:
+    equation, count = picture.equation, len(picture.x)
+    if equation.axis.log_of_base:
+        ax.set_xscale("log")
+    if y_axis.log_of_base:
+        ax.set_yscale("log")
+    if count >= _DENSITY_FROM and np.ptp(picture.x) > 0:
+        _draw_density(ax, picture, y_axis, colour)
         return
-    if y_sigma is not None and len(x) <= _ERROR_BARS_UP_TO:
-        ax.errorbar(x, y, y_sigma, x_sigma, fmt="none", ecolor=_POINTS, elinewidth=0.9, alpha=0.6)
-    few = len(x) < 300
-    size, alpha = (28, 0.85) if few else (7, 0.45)
-    ax.scatter(x, y, size, _POINTS, alpha=alpha, linewidths=0, zorder=2, rasterized=len(x) > 3_000)
+    x, y, many = _across(picture.x, equation), _up(picture.y, y_axis), count > 3_000
+    if picture.y_sigma is not None:
+        dy = np.abs(_up(picture.y + np.outer((-1, 1), picture.y_sigma), y_axis) - y)
+        dx = picture.x_sigma
+        dx = dx if dx is None else np.abs(_across(picture.x + np.outer((-1, 1), dx), equation) - x)
+        ax.errorbar(x, y, dy, dx, "none", ecolor=colour, elinewidth=0.9, alpha=0.6, rasterized=many)
+    size, alpha = (28, 0.9) if count < 300 else (7, 0.45)
+    # Thousands of points would hide the line, and the line can hide only a few of those.
+    ax.scatter(
+        x, y, size, color=colour, alpha=alpha, lw=0, zorder=1.5 if many else 4, rasterized=many
+    )
 
 
-def _draw_density(ax: Axes, x: Array, y: Array) -> None:
+def _draw_excluded(ax: Axes, picture: Picture, colour: Any) -> list[Artist]:
+    if picture.excluded is None:
+        return []
+    x, y, _ = picture.excluded
+    is_near = np.ones(len(x), bool)
+    for values, used in ((x, picture.x), (y, picture.y)):
+        is_near &= np.abs(values - used.mean()) <= _HOLLOW_REACH * (np.ptp(used) or np.inf)
+    near, far = np.flatnonzero(is_near), int((~is_near).sum())
+    near = near[:: len(near) // _MOST_HOLLOW + 1]
+    x, y = _across(x[near], picture.equation), _up(y[near], picture.equation.y_axis)
+    label = "left out" + f" ({far:,} off the plot)" * bool(far)
+    look: dict[str, Any] = {"facecolors": "none", "edgecolors": colour, "lw": 1, "gid": "excluded"}
+    return [ax.scatter(x, y, 28 if len(x) < 300 else 9, zorder=3, label=label, **look)]
+
+
+def _draw_density(ax: Axes, picture: Picture, y_axis: Axis, colour: Any) -> None:
     """Shade a grid by how many points each cell holds. A point alone in its cell is drawn."""
-    cells: Any = 0
-    extent: Any = ()
-    for values in (y, x):
+    cells, edges = np.zeros(1, np.intp), []
+    for values in (picture.y, picture.x):
         low, high = values.min(), values.max()
         low, high = (low, high) if low < high else (low - 1, high + 1)
         cell = ((values - low) * (_CELLS / (high - low))).astype(np.intp)
-        cells, extent = cells * _CELLS + np.minimum(cell, _CELLS - 1), (low, high, *extent)
-    counts = np.bincount(cells, minlength=_CELLS**2)
+        cells = cells * _CELLS + np.minimum(cell, _CELLS - 1)
+        edges.append(np.linspace(low, high, _CELLS + 1))
+    counts, equation = np.bincount(cells, minlength=_CELLS**2), picture.equation
     lone = counts[cells] == 1
-    ax.scatter(x[lone], y[lone], 5, _POINTS, alpha=0.6, linewidths=0, zorder=0, rasterized=True)
-    image = ax.imshow(
-        np.ma.masked_less(counts, 2).reshape(_CELLS, _CELLS),
-        cmap=_DENSITY,
-        norm=LogNorm(1, max(2, int(counts.max()))),
-        extent=extent,
-        origin="lower",
-        aspect="auto",
-        interpolation="nearest",
-    )
-    image.sticky_edges.x.clear()
-    image.sticky_edges.y.clear()
+    x, y = _across(picture.x[lone], equation), _up(picture.y[lone], y_axis)
+    ax.scatter(x, y, 5, color=colour, alpha=0.6, linewidths=0, zorder=0, rasterized=True)
+    rgb = np.array(to_rgba(colour)[:3])
+    shades = LinearSegmentedColormap.from_list("density", [0.45 + 0.55 * rgb, rgb, 0.35 * rgb])
+    look: dict[str, Any] = {
+        "cmap": shades,
+        "norm": LogNorm(1, max(2, int(counts.max()))),
+        "zorder": 0,
+    }
+    x, y = _across(edges[1], equation), _up(edges[0], y_axis)
+    grid = np.ma.masked_less(counts, 2).reshape(_CELLS, _CELLS)
+    if equation.axis.log_of_base or y_axis.log_of_base:  # an image's cells are evenly spaced
+        mesh: Artist = ax.pcolormesh(x, y, grid, rasterized=True, **look)
+    else:
+        mesh = ax.pcolorfast(x[[0, -1]], y[[0, -1]], grid, **look)
+    mesh.sticky_edges.x.clear()
+    mesh.sticky_edges.y.clear()
     ax.autoscale()
 
 
-def _label(ax: Axes, equation: Equation, y_label: str) -> None:
-    ax.set_xlabel(equation.x_label(), **_PLAIN_TEXT)
-    ax.set_ylabel(y_label, **_PLAIN_TEXT)
+def _label(ax: Axes, equation: Equation, y_axis: Axis, y_width: int) -> None:
+    x_label, y_label = _wrapped(equation.x_label(), 80), _wrapped(label_of(y_axis), y_width)
+    ax.set_xlabel(x_label, **_as_text(x_label))
+    ax.set_ylabel(y_label, **_as_text(y_label))
     if equation.axis.kind == "date":
         locator: Any = dates.AutoDateLocator(maxticks=9)
         ax.xaxis.set_major_locator(locator)
         ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
+    for axis in (ax.xaxis, ax.yaxis):
+        if axis.get_scale() == "log":
+            _mark_log(axis)
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(alpha=0.2)
 
 
-def rendered(picture: Picture, kind: str) -> bytes:
-    """Return the whole figure as a PNG, SVG or PDF file. Pyplot is left alone."""
-    if kind not in ("png", "svg", "pdf"):
-        raise DataError(f"kind is {kind!r}; choose png, svg or pdf")
-    figure, file = Figure(**FIGURE), io.BytesIO()
-    draw_figure(picture, figure)
-    with mpl.rc_context({"svg.fonttype": "none"}):
-        figure.savefig(file, format=kind, dpi=130)
-    return file.getvalue()
+def _mark_log(axis: PlotAxis) -> None:
+    """Over a few powers of ten, plain numbers such as 0.5, 1 and 2 read best."""
+    low, high = axis.get_data_interval()
+    if 0 < high / low < 3_000:
+        is_narrow = high / low < 12
+        axis.set_major_locator(
+            ticker.AutoLocator() if is_narrow else ticker.LogLocator(subs=(1, 2, 5))
+        )
+        axis.set_major_formatter(ticker.StrMethodFormatter("{x:.9g}"))
+        axis.set_minor_formatter(ticker.NullFormatter())
+
+
+def _wrapped(text: str, width: int) -> str:
+    wide = sum(letter >= "\u2e80" for letter in text)  # CJK letters take twice the room
+    width = width * (len(text) + 1) // (len(text) + 1 + wide)
+    return "\n".join(
+        textwrap.fill(printable(line), width, max_lines=12) for line in text.split("\n")
+    )
+
+
+def _as_text(text: str) -> dict[str, Any]:
+    """A name may hold $ or \\, or letters that only some other installed font has."""
+    families = list(mpl.rcParams["font.family"])
+    lacking = {ord(c) for c in text if c > "~"}
+    if lacking:
+        lacking -= (
+            font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
+            .get_charmap()
+            .keys()
+        )
+    for font in font_manager.fontManager.ttflist if lacking else ():
+        if (
+            lacking
+            and "Last Resort" not in font.name
+            and (found := lacking & font_manager.get_font(font.fname).get_charmap().keys())
+        ):
+            families.append(font.name)
+            lacking -= found
+    return {"parse_math": False, "usetex": False, "family": families}

@@ -7,10 +7,20 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from bestline.records import Check, Interval
+from bestline.axis import XValue
+from bestline.records import Check, Estimate, Interval
 from bestline.show.document import Document, Paragraph, TextTable
 from bestline.show.equation import Equation
-from bestline.show.numbers import counted, figure, measured, p_value, percent, span
+from bestline.show.meaning import law_lines, meaning, place_for, slope_unit, stated, unit_of
+from bestline.show.numbers import (
+    counted,
+    figure,
+    p_value,
+    percent,
+    place_within,
+    span,
+    to_place,
+)
 from bestline.show.terminal import printable
 from bestline.sums.rational import rounded
 
@@ -26,6 +36,11 @@ class Uncertainty(NamedTuple):
     interval: Interval | None = None
     p: float | None = None
 
+    def about(self, value: Fraction | float) -> Estimate:
+        return Estimate(
+            value, math.nan if self.se is None else self.se, *(self.interval or [math.nan] * 2)
+        )
+
 
 class Description(NamedTuple):
     """What a method has to say of its line."""
@@ -38,7 +53,11 @@ class Description(NamedTuple):
 
 
 class Prediction(NamedTuple):
+    """`x` is where it lies on the line as fitted. The rest are in the user's units."""
+
     x: Fraction
+    given: XValue
+    y: float
     mean: Interval | None = None
     new_point: Interval | None = None
 
@@ -61,6 +80,7 @@ class View:
     left_out: Sequence[str]  # the notes on rows
     undefined: Sequence[str]  # and on statistics
     describe: Callable[[], Description]
+    derive: Callable[[], Mapping[str, Estimate]]
     draw: Callable[[], "Picture"]
     work: Callable[[], "Steps"] | None
 
@@ -76,22 +96,74 @@ class View:
     def steps(self) -> "Steps | None":
         return self.work() if self.work else None
 
+    @cached_property
+    def is_certain(self) -> bool:
+        """Whether the errors would be 0, or only rounding noise."""
+        equation, (low, high) = self.equation, self.description.slope.interval or (0, 0)
+        reach = equation.x_max - equation.x_min or equation.x_max
+        return equation.is_exact and bool(
+            (high - low) * rounded(abs(reach)) <= 1000 * equation.noise
+        )
+
+    @cached_property
+    def estimates(self) -> dict[str, tuple[Fraction, Uncertainty]]:
+        """The slope and any intercept, by the names under which they are shown."""
+        equation, (slope, height) = self.equation, self.description[:2]
+        found = {"slope": (equation.slope, slope)}
+        if height is not None:
+            anchor = equation.anchor
+            name = "intercept" if anchor is None else f"value at {equation.x_text(anchor)}"
+            found[name] = equation.height(anchor or Fraction(0)), height
+        return {
+            k: (v, Uncertainty() if self.is_certain else sure) for k, (v, sure) in found.items()
+        }
+
+    @cached_property
+    def law_constants(self) -> Mapping[str, Estimate]:
+        law = self.derive()
+        return {k: Uncertainty().about(e.value) for k, e in law.items()} if self.is_certain else law
+
+    @property
+    def result(self) -> Paragraph:
+        """The coefficients as they are handed in, each with its standard error and its unit."""
+        x, y = self.equation.axis, self.equation.y_axis
+        lines = [
+            stated(name, sure.about(value), unit, self.level)
+            for (name, (value, sure)), unit in zip(
+                self.estimates.items(), (slope_unit(x, y), unit_of(y)), strict=False
+            )
+        ]
+        return Paragraph(list(map(printable, lines)), "result")
+
     @property
     def headline(self) -> Paragraph:
         return Paragraph([self.equation.text()], "equation")
 
     @property
     def meaning(self) -> Paragraph:
-        interval = self.description.slope.interval
-        assert interval is not None
-        return Paragraph([self.equation.reading(interval, self.level), *self.description.quality])
+        slope, sure = self.estimates["slope"]
+        sentence = meaning(self.equation, sure.about(slope), self.law_constants, self.level)
+        return Paragraph([printable(sentence), *self.description.quality])
+
+    @property
+    def law(self) -> Paragraph:
+        return Paragraph(
+            list(map(printable, law_lines(self.equation, self.law_constants, self.level)))
+        )
 
     @property
     def method(self) -> Paragraph:
         equation = self.equation
-        first, last = equation.x_text(equation.x_min), equation.x_text(equation.x_max)
-        extent = f"{counted(equation.n, 'point')}, {equation.x_name} from {first} to {last}."
-        return Paragraph([extent, *self.description.method])
+        lines = [
+            f"{counted(equation.n, 'point')}, {equation.x_extent()}.",
+            *self.description.method,
+        ]
+        if equation.y_axis.log_of_base:
+            name = printable(equation.y_axis.symbol)
+            lines.append(
+                f"Since a log was fitted, a prediction is a median of {name}, not its mean."
+            )
+        return Paragraph(lines)
 
     @property
     def flags(self) -> Paragraph:
@@ -107,47 +179,51 @@ class View:
 
     @property
     def report(self) -> Document:
-        tables = [self.coefficients, *([self.predicted] if self.predictions else [])]
-        return [self.headline, self.meaning, *tables, self.method, self.flags, self.notes]
+        tables = [self.coefficients] * (not self.is_certain) + (
+            [self.predicted] if self.predictions else []
+        )
+        opening = self.result, self.headline, self.meaning, self.law
+        return [*opening, *tables, self.method, self.flags, self.notes]
 
     @property
     def coefficients(self) -> TextTable:
-        equation, (slope, height) = self.equation, self.description[:2]
-        per = f" per {equation.axis.per}" if equation.axis.per else ""
-        rows = [(f"slope{per}", equation.slope, slope)]
-        if height is not None:
-            anchor = equation.anchor
-            name = "intercept" if anchor is None else f"value at {equation.x_text(anchor)}"
-            rows.append((name, equation.height(anchor or Fraction(0)), height))
         titles = ("std. error", f"{percent(self.level)} interval", "p")
-        shown = [k for k in range(3) if slope[k] is not None]
-        low, high = slope.interval or (0, 0)
-        reach = equation.x_max - equation.x_min or equation.x_max
-        if equation.is_exact and (high - low) * rounded(abs(reach)) <= 1000 * equation.noise:
-            shown = []  # the errors would be 0, or rounding noise
-        cells = []
-        for name, value, (se, interval, p) in rows:
+        shown = [k for k in range(3) if self.estimates["slope"][1][k] is not None]
+        per, rows = self.equation.axis.per, []
+        for name, (value, sure) in self.estimates.items():
+            (se, interval, p), place = sure, place_for(sure.about(value))
             texts = (
-                "" if se is None else figure(se, 3),
-                "" if interval is None else span(*interval),
+                "" if se is None else to_place(se, place, value),
+                "" if interval is None else span(*interval, place),
                 "" if p is None else p_value(p),
             )
-            sure = se if shown and se is not None and math.isfinite(se) else 0.0
-            cells.append([name, measured(value, sure, 4), *(texts[k] for k in shown)])
-        return TextTable(["", "estimate", *(titles[k] for k in shown)], cells)
+            name = f"slope per {per}" if per and name == "slope" else name
+            rows.append([name, to_place(value, place, se or 0), *(texts[k] for k in shown)])
+        return TextTable(["", "estimate", *(titles[k] for k in shown)], rows)
 
     @property
     def predicted(self) -> TextTable:
-        equation, (_, mean, new_point) = self.equation, self.predictions[0]
-        header = [equation.x_name, f"predicted {equation.y_name}"]
-        sure = mean is not None and not (mean.high - mean.low <= 1000 * equation.noise)
-        if sure:
-            header.append(f"mean, {percent(self.level)} interval")
-        if sure and new_point is not None:
-            header.append(f"one new point, {percent(self.level)} interval")
+        equation, first = self.equation, self.predictions[0]
+        x_axis, y_axis, level = equation.axis, equation.y_axis, percent(self.level)
+        header = [printable(x_axis.name), f"predicted {printable(y_axis.name)}"]
+        titles = [
+            f"{'median' if y_axis.log_of_base else 'mean'}, {level} interval",
+            f"one new point, {level} interval",
+        ]
+        count = 0 if self.is_certain else (first.mean is not None) + (first.new_point is not None)
         rows = []
-        for x, *intervals in self.predictions:
-            cells = [span(*interval) for interval in intervals if sure and interval is not None]
-            mark = "outside the data's range" if equation.is_outside(x) else ""
-            rows.append([equation.x_text(x), equation.y_text(equation.height(x)), *cells, mark])
-        return TextTable([*header, ""], rows)
+        for x, given, y, *intervals in self.predictions:
+            ends = [interval for interval in intervals[:count] if interval is not None]
+            places = [place_within(*interval, y) for interval in ends]
+            height = figure(y, 6) if y_axis.straightened else equation.y_text(equation.height(x))
+            rows.append(
+                [
+                    figure(given, 10)
+                    if x_axis.straightened and isinstance(given, float)
+                    else equation.x_text(x),
+                    to_place(y, places[0]) if places and places[0] is not None else height,
+                    *(span(*interval, place) for interval, place in zip(ends, places, strict=True)),
+                    "outside the data's range" if equation.is_outside(x) else "",
+                ]
+            )
+        return TextTable([*header, *titles[:count], ""], rows)

@@ -1,0 +1,98 @@
+"""Choosing the rows, pooling trials, and making dates."""
+
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import bestline
+from bestline import DataError
+from tests.truth import X, Y, close
+
+DATA = {
+    "x": [*X, 5, 6],
+    "y": [*Y, 50, 60],
+    "kind": [*"aabab", "c", None],
+    "run": [2.5] * 5 + [7, 7],
+}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"exclude": [5, 6]},
+        {"exclude": range(5, 7)},
+        {"exclude": "5-6"},
+        {"between": (None, 4)},
+        {"between": (-0.5, 4.9)},
+        {"where": {"kind": ["a", "b"]}},
+        {"where": {"run": "2.50"}},
+        {"where": np.arange(7) < 5},
+        {"where": {"kind": ["a", "b", "c"]}, "between": (0, 5), "exclude": np.array([5])},
+    ],
+)
+@pytest.mark.parametrize("kind", [dict, pd.DataFrame, pl.DataFrame])
+def test_rows_that_are_left_out_are_counted_and_named(kind, options):
+    fit = bestline.fit("x", "y", data=kind(DATA), missing="error", **options)
+    assert (fit.slope, fit.n, fit.excluded, fit.dropped) == (0.8, 5, 2, 0)
+    assert all(f"position {k}" in str(fit) for k in (5, 6))
+
+
+def test_the_command_chooses_by_lines_values_and_dates(run, csv):
+    rows = zip(range(1, 8), DATA["y"], [*"AABAB", "007", "7"], strict=True)
+    path = csv("day,y,id\n" + "".join(f"2026-03-0{day},{y},{key}\n" for day, y, key in rows))
+    for flags in (
+        "--exclude 7-8",
+        "--to 2026-03-05",
+        "--where id=A --where id=B",
+        "--where id=A --where id=B --where id=7 --exclude 8",
+    ):
+        assert run("fit", path, "-x", "day", "-y", "y", *flags.split()).stdout.startswith(
+            "slope = 0.80 ± 0.35 per day"
+        )
+
+
+def test_the_ends_of_a_range_are_kept_in_any_type():
+    for x in ([Decimal(k) / 10 for k in range(5)], np.float32([0, 0.1, 0.2, 0.3, 0.4])):
+        assert bestline.fit(x, Y, between=(0.1, 0.3)).n == 3
+
+
+def test_an_excluded_value_need_not_be_readable_but_must_exist():
+    assert bestline.fit([*X, "oops"], [*Y, np.inf], exclude=[5]).slope == 0.8
+    with pytest.raises(DataError, match="no position 5"):
+        bestline.fit(X, Y, exclude=[5])
+    with pytest.raises(DataError, match="7 rows whose kind is not A"):
+        bestline.fit("x", "y", data=DATA, where={"kind": "A"})
+
+
+def test_tables_act_as_if_the_rows_had_never_been_there():
+    frame = pd.DataFrame(DATA, index=list("pqrstuv"))
+    groups = bestline.fit_groups("x", "y", "kind", data=frame, between=(0, 4))
+    assert groups["kind"].tolist() == ["a", "b"]
+    windows = bestline.fit_rolling("x", "y", 2, data=frame, where={"kind": "a"})
+    assert windows["slope"].dropna().to_dict() == {"q": 2, "s": 1}
+    residuals = bestline.fit("x", "y", data=frame, exclude=[5, 6]).residuals
+    assert residuals.to_dict() == close(dict(zip("pqrst", [-0.4, 0.8, -1, 1.2, -0.6], strict=True)))
+
+
+def test_trials_pool(csv):
+    path = csv("x,t1 (s),t2 (s)\n0,1,2\n1,3,\n2,4,7\n")
+    fit = bestline.fit("x", ["t1 (s)", "t2 (s)"], data=path)
+    assert fit.slope == close(np.polyfit([0, 1, 2, 0, 2], [1, 3, 4, 2, 7], 1)[0])
+    assert (fit.y_name, fit.y_unit, fit.dropped_at) == ("t (s)", "s", ("t2 (s) at line 3",))
+    with pytest.raises(DataError, match="one unit"):
+        bestline.fit("x", ["a (s)", "b (ms)"], data={"x": X, "a (s)": Y, "b (ms)": Y})
+
+
+def test_years_months_and_days_make_dates(csv):
+    path = csv(
+        "year,month,day,y\n2024,Feb,28,1\n2024,2,29,3\n2024,march,1,5\n2024,,2,9\n2024,13,1,0\n"
+    )
+    with pytest.raises(DataError, match=r"line 6.*exclude=\[6\]"):
+        bestline.fit(["year", "month", "day"], "y", data=path)
+    fit = bestline.fit(["year", "month", "day"], "y", data=path, exclude=[6])
+    assert (fit.slope, fit.dropped, fit.x_range[0]) == (2, 1, np.datetime64("2024-02-28"))
+    frame = pd.DataFrame({"year": [2023, 2024], "month": [12, 1], "y": [0, 62]})
+    assert bestline.fit(["year", "month"], "y", data=frame).slope == 2
