@@ -1,20 +1,18 @@
-"""One list of steps, written as text or as HTML with MathML."""
+"""One list of steps, written as text, as HTML with MathML, or as LaTeX."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple, TypeAlias
 
 from bestline.show.document import TextTable, table_html, table_lines
-from bestline.show.working.arithmetic import Operation, Term, Value, Working
+from bestline.show.working.arithmetic import Value
+from bestline.show.working.notation import LATEX, MATHML, TEXT, latex_text, sides
 
-Part: TypeAlias = str | Working | TextTable
-_Spelling: TypeAlias = Callable[[Value], str]
+Part: TypeAlias = str | Value | TextTable
 
-_RANK = {"+": 1, "−": 1, "×": 2, "/": 2, "²": 3}
-_X_BAR = "x̄"
-_TOKEN = re.compile(r"S[xy]{2}|mean|RSS|[xuv]\u0304|-?[\d.]+(?:e[+-]\d+)?|\S")
-_BARRED = {_X_BAR: "x", "ȳ": "y", "u\u0304": "u", "v\u0304": "v"}
+_BARRED = re.compile(".\u0304")
+_LATEX_LINE = 120  # characters of source, past which a line of working is too wide for a page
 
 
 class Step(NamedTuple):
@@ -27,7 +25,10 @@ class Step(NamedTuple):
         return "\n".join([self.title, *(line for part in self.parts for line in _lines(part))])
 
     def html(self) -> str:
-        return f"<h3>{escape(self.title)}</h3>" + "".join(map(_part_html, self.parts))
+        return f"<h3>{escape(self.title)}</h3>" + "".join(map(_html, self.parts))
+
+    def latex(self) -> str:
+        return "\n".join([rf"\textbf{{{latex_text(self.title)}}}", "", *map(_latex, self.parts)])
 
 
 class Steps(list[Step]):
@@ -42,106 +43,53 @@ class Steps(list[Step]):
     def html(self) -> str:
         return f'<ol class="steps">{"".join(f"<li>{step.html()}</li>" for step in self)}</ol>'
 
+    def latex(self) -> str:
+        """Return a numbered list for the body of a document that loads amsmath."""
+        items = "\n\n".join(rf"\item {step.latex()}" for step in self)
+        return f"% Needs \\usepackage{{amsmath}}\n\\begin{{enumerate}}\n{items}\n\\end{{enumerate}}"
+
     def _repr_html_(self) -> str:
         # The two classes keep a notebook from typesetting a name that holds $.
         return f'<div class="bestline tex2jax_ignore mathjax_ignore">{self.html()}</div>'
 
 
-def _sides(line: Working, write: Callable[[Term, _Spelling], str]) -> list[str]:
-    """Return the name, the formula, the formula with numbers and the result, without repeats."""
-    terms: list[tuple[Term, _Spelling]]
-    terms = [(line.result, _symbol), (line.formula, _symbol), (line.formula, str)]
-    return list(dict.fromkeys(write(*pair) for pair in [*terms, (line.result, str)]))
-
-
-def _symbol(value: Value) -> str:
-    return value.symbol
-
-
-def _needs_brackets(term: Term, within: Operation, first: bool, spell: _Spelling) -> bool:
-    if isinstance(term, Operation):
-        return _RANK[term.sign] < _RANK[within.sign] + (not first)
-    assert isinstance(term, Value)
-    text = spell(term)
-    if within.sign == "²":
-        return text.startswith(("-", "Σ")) or "e+" in text or "e-" in text
-    return text.startswith("-") and not first
-
-
 def _lines(part: Part) -> list[str]:
     if isinstance(part, TextTable):
-        # The bar is a character of no width, which would throw the padding out.
-        header = [name.replace(_X_BAR, "\0") for name in part.header]
+        # A bar is a character of no width, which would throw the padding out.
+        barred = iter(_BARRED.findall("".join(part.header)))
+        header = [_BARRED.sub("\0", name) for name in part.header]
         lines = table_lines(part._replace(header=header))
-        return ["", *(f" {line}".replace("\0", _X_BAR) for line in lines), ""]
-    return [f"   {part}" if isinstance(part, str) else f"     {' = '.join(_sides(part, _text))}"]
+        return ["", *(" " + re.sub("\0", lambda _: next(barred), line) for line in lines), ""]
+    return [f"   {part}" if isinstance(part, str) else f"     {' = '.join(sides(part, TEXT))}"]
 
 
-def _text(term: Term, spell: _Spelling) -> str:
-    if isinstance(term, Value):
-        return spell(term)
-    assert isinstance(term, Operation)
-    parts = [
-        f"({_text(part, spell)})"
-        if _needs_brackets(part, term, not k, spell)
-        else _text(part, spell)
-        for k, part in enumerate(term.terms)
-    ]
-    return f"{parts[0]}²" if term.sign == "²" else f" {term.sign} ".join(parts)
-
-
-def _part_html(part: Part) -> str:
+def _html(part: Part) -> str:
     if isinstance(part, TextTable):
         table = table_html(part).replace("<td>-", "<td>−")
         return f'<div class="scrolls" tabindex="0">{table}</div>'
     if isinstance(part, str):
         return f"<p>{escape(part)}</p>"
     # Browsers do not break a line inside one formula, so each side is a formula of its own.
-    name, *sides = _sides(part, _mathml)
-    sides = [name, *(f'<mo form="infix" lspace="0">=</mo>{side}' for side in sides)]
-    formulas = " ".join(f'<math displaystyle="true">{side}</math>' for side in sides)
+    name, *others = sides(part, MATHML)
+    pieces = [name, *(f'<mo form="infix" lspace="0">=</mo>{side}' for side in others)]
+    formulas = " ".join(f'<math displaystyle="true">{piece}</math>' for piece in pieces)
     return f'<p class="working scrolls" tabindex="0">{formulas}</p>'
 
 
-def _mathml(term: Term, spell: _Spelling) -> str:
-    if isinstance(term, Value):
-        return _set(spell(term))
-    assert isinstance(term, Operation)
-    parts = [_mathml(part, spell) for part in term.terms]
-    if term.sign == "/":
-        return f"<mfrac>{''.join(parts)}</mfrac>"
-    for k, part in enumerate(term.terms):
-        if _needs_brackets(part, term, not k, spell):
-            parts[k] = f"<mrow>{_token('(')}{parts[k]}{_token(')')}</mrow>"
-    if term.sign == "²":
-        return _squared(parts[0])
-    return f"<mrow>{f'<mo>{term.sign}</mo>'.join(parts)}</mrow>"
-
-
-def _squared(base: str) -> str:
-    if subscripted := re.fullmatch("<mrow><msub>(.*)</msub></mrow>", base):
-        return f"<msubsup>{subscripted[1]}<mn>2</mn></msubsup>"
-    return f"<msup>{base}<mn>2</mn></msup>"
-
-
-def _set(text: str) -> str:
-    """Set a number, or a symbol such as Sxy or mean(x²)."""
-    tokens: list[str] = []
-    for token in _TOKEN.findall(text):
-        tokens.append(_squared(tokens.pop()) if token == "²" else _token(token))
-    return f"<mrow>{''.join(tokens)}</mrow>"
-
-
-def _token(token: str) -> str:
-    if token in _BARRED:
-        # As an accent, the bar lands on the letter where no font for mathematics is set.
-        return f"<mover><mi>{_BARRED[token]}</mi><mtext>–</mtext></mover>"
-    if token[-1].isdigit():
-        number, _, exponent = token.replace("-", "−").replace("+", "").partition("e")
-        power = exponent and f"<mo>×</mo><msup><mn>10</mn><mn>{exponent}</mn></msup>"
-        return f"<mn>{number}</mn>{power}"
-    if token in ("Sxx", "Sxy", "Syy"):
-        return f"<msub><mi>S</mi><mi>{token[1:]}</mi></msub>"
-    if token == "Σ":
-        return '<mi mathvariant="normal">Σ</mi>'
-    return f"<mi>{token}</mi>" if token.isalpha() else f'<mo stretchy="false">{token}</mo>'
+def _latex(part: Part) -> str:
+    if isinstance(part, TextTable):
+        header, *body, totals = (
+            " & ".join([name, *(cell and f"${LATEX.atom(cell)}$" for cell in cells)]) + r" \\"
+            for name, *cells in [part.header, *part.rows]
+        )
+        columns = "l" + "r" * (len(part.header) - 1)
+        begin = rf"\begin{{center}}\footnotesize\tabcolsep=4pt\begin{{tabular}}{{{columns}}}"
+        end = r"\end{tabular}\end{center}"
+        return "\n".join([begin, header, r"\hline", *body, r"\hline", totals, end])
+    if isinstance(part, str):
+        return latex_text(part)
+    name, *others = sides(part, LATEX)
+    if len(line := " = ".join([name, *others])) <= _LATEX_LINE:
+        return rf"\[ {line} \]"
+    rows = " \\\\\n".join(f"&= {side}" for side in others)
+    return f"\\begin{{align*}}\n{name} {rows}\n\\end{{align*}}"
