@@ -33,7 +33,7 @@ def slider_figures(page, address):
         page.goto(f"{address}simulator?n=200&tab={tab}")
         settled(page).focus(f"#{slider}")
         times = [
-            timed(page, "input", lambda: page.keyboard.press("ArrowRight")) for _ in range(_MOVES)
+            timed(page, "keydown", lambda: page.keyboard.press("ArrowRight")) for _ in range(_MOVES)
         ]
         first, median, slowest = times[0], statistics.median(times), max(times)
         value = f"first {duration(first)}, median {duration(median)}, slowest {duration(slowest)}"

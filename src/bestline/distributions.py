@@ -39,6 +39,13 @@ def two_sided_p(t: Any, df: Any) -> Any:
     return 2 * (special.ndtr(-abs(t)) if is_normal else special.stdtr(df, -abs(t)))
 
 
+def normal_below(z: Any) -> Any:
+    """Take one z or an array of them."""
+    from scipy import special
+
+    return special.ndtr(z)
+
+
 def t_test(t: float, df: float) -> Significance:
     return Significance(t, df, float(two_sided_p(t, df)))
 

@@ -34,6 +34,11 @@ def centres(page):
     return page.locator("circle").evaluate_all(script)
 
 
+def middle_of(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
 def hold_next_request(page):
     """Return a list that will hold the next request to the API, for the test to release."""
     held = []

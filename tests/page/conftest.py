@@ -27,7 +27,7 @@ def visit(browser, address):
     """Open a view. A script error, a breach of the page's policy or a foreign request fails."""
     contexts, faults = [], []
 
-    def open_view(path="", **options):
+    def open_view(path="", browser=browser, **options):
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
         page.set_default_timeout(15_000)

@@ -28,11 +28,18 @@ def serving(**settings):
 
 @contextmanager
 def chromium():
-    """Yield BESTLINE_CHROMIUM, or else a browser on the PATH, or else Playwright's own."""
-    on_path = next(filter(None, map(shutil.which, _NAMES)), None)
-    path = os.environ.get("BESTLINE_CHROMIUM") or on_path
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
+        yield launch(playwright.chromium)
+
+
+def launch(browser_type, back_forward_cache=False):
+    """Start BESTLINE_CHROMIUM, or else a browser on the PATH, or else Playwright's own."""
+    on_path = next(filter(None, map(shutil.which, _NAMES)), None)
+    return browser_type.launch(
+        executable_path=os.environ.get("BESTLINE_CHROMIUM") or on_path,
+        args=_QUIET,
+        ignore_default_args=["--disable-back-forward-cache"] * back_forward_cache,
+    )
 
 
 def settled(page):

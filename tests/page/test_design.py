@@ -1,13 +1,13 @@
-"""Every view at a phone's width and a projector's, light and dark."""
+"""Every view at a phone's size, upright and on its side, and a projector's, light and dark."""
 
 from pathlib import Path
 
 import pytest
 
-from tests.page.actions import calculate, press
+from tests.page.actions import calculate, choose, press
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"  # from npm ci
-SCREENS = [(380, 760, "dark"), (1920, 1080, "light")]
+SCREENS = [(380, 760, "dark"), (740, 360, "light"), (1920, 1080, "light")]
 
 
 def assert_sound(page):
@@ -35,6 +35,7 @@ def test_the_simulator_is_accessible_and_fits(visit, width, height, scheme):
     page = visit(path, viewport={"width": width, "height": height}, color_scheme=scheme)
     for tab in "Fit", "Slope Sweep", "Residuals", "Sampling":
         assert_sound(press(page, tab, "tab"))
+    assert_sound(choose(page, "Preset", "Anscombe IV"))
 
 
 @pytest.mark.parametrize(
@@ -49,5 +50,5 @@ def test_the_simulator_is_accessible_and_fits(visit, width, height, scheme):
     ],
 )
 def test_ticks_are_round(calculator, call, texts):
-    ticks = calculator.evaluate(f"import('/static/common/ticks.js').then(ticks => ticks.{call})")
+    ticks = calculator.evaluate(f"import('./static/common/ticks.js').then(ticks => ticks.{call})")
     assert [tick["text"] for tick in ticks] == texts

@@ -64,19 +64,11 @@ def test_too_many_rows_are_refused_even_when_compressed(client):
     assert "up to 1,000,000 rows" in client.post("/api/calculate", json=body).json()["problem"]
 
 
-@pytest.mark.parametrize(
-    "settings",
-    [{"n": 10**9}, {"noise": 0}, {"seed": -1}, {"preset": "x"}, {"edits": {"700": [1, 2]}}],
-)
-def test_settings_past_their_limits_are_refused(client, settings):
-    reply = client.post("/api/simulate", json=settings)
+@pytest.mark.parametrize("body", [{"n": 10**9}, [1]])
+def test_a_bad_request_to_the_simulator_gets_a_sentence(client, body):
+    reply = client.post("/api/simulate", json=body)
     assert reply.status_code == 422
-    assert next(iter(settings)) in reply.json()["problem"]
-
-
-def test_points_too_close_to_tell_apart_have_no_line(client):
-    settings = {"n": 3, "tab": "sweep", "edits": {0: [1e-300, 1], 1: [0, 2], 2: [0, 3]}}
-    assert "different x" in client.post("/api/simulate", json=settings).json()["problem"]
+    assert "cannot" in reply.json()["problem"]
 
 
 def test_a_path_is_never_opened(client, tmp_path):
@@ -119,7 +111,7 @@ from bestline.serve import server
 server.warm_up()
 before = set(sys.modules)
 for tab in ("fit", "sweep", "residuals", "sampling"):
-    simulator.scene(simulator.Settings(preset="outlier", n=500, tab=tab, theil_sen=True))
+    simulator.scene({"preset": "outlier", "n": 500, "tab": tab, "theil_sen": True})
 text = "\\n".join(f"{i / 7},{i % 13}" for i in range(100_000))
 assert calculator.answer(question.Question(text=text))["result"]["picture"]["n"] == 100_000
 assert "numba" not in sys.modules

@@ -18,11 +18,6 @@ def expected(**changes):
     return stats.linregress(*simulate(**OPENING | changes))
 
 
-def middle_of(locator):
-    box = locator.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
 def test_noise_moves_r_squared_and_the_draws_stay(simulator):
     assert value(simulator, "slope") == pytest.approx(expected().slope)
     before = centres(simulator)
@@ -46,35 +41,6 @@ def test_the_fit_tab_draws_true_squares(simulator):
     assert width / width.max() == pytest.approx(sizes / sizes.max(), abs=1e-4)
     simulator.get_by_label("Show squares").uncheck()
     expect(simulator.locator(".squares")).to_have_count(0)
-
-
-def test_points_are_dragged_added_and_removed_by_pointer(simulator):
-    dots, slope = simulator.locator("circle"), value(simulator, "slope")
-    rightmost = dots.nth(int(np.argmax([x for x, _ in centres(simulator)])))
-    x, y = middle_of(rightmost)
-    simulator.mouse.move(x, y)
-    simulator.mouse.down()
-    simulator.mouse.move(x, y + 150, steps=5)
-    simulator.mouse.up()
-    assert value(simulator, "slope") < slope - 0.1
-    assert middle_of(rightmost) == pytest.approx((x, y + 150), abs=1.5)
-    simulator.mouse.click(x - 400, y + 40)
-    expect(dots).to_have_count(21)
-    simulator.mouse.dblclick(*middle_of(rightmost))
-    expect(dots).to_have_count(20)
-    assert value(press(simulator, "Undo edits"), "slope") == slope
-
-
-def test_a_finger_drags_a_point(visit):
-    page = visit("simulator", has_touch=True, viewport={"width": 380, "height": 800})
-    (x, y), rss = middle_of(page.locator("circle").first), value(page, "rss")
-    session = page.context.new_cdp_session(page)
-    for kind, rise in ("touchStart", 0), ("touchMove", 30), ("touchMove", 60), ("touchEnd", None):
-        fingers = [] if rise is None else [{"x": x, "y": y - rise}]
-        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
-    page.wait_for_url("**edits**")
-    assert value(page, "rss") > rss + 5
-    assert page.evaluate("scrollY") == 0
 
 
 def test_everything_works_by_keyboard(simulator):
@@ -140,6 +106,86 @@ def test_the_residuals_and_sampling_tabs(simulator):
         expect(simulator.locator(f"output[name={name}]")).to_be_visible()
 
 
+def test_the_best_slope_is_hidden_with_the_best_line(visit):
+    page = visit("simulator?tab=sweep")
+    best = f"{expected().slope:.4g}"
+    assert best in page.inner_html("main")
+    page.get_by_label("Show the best line").uncheck()
+    assert best[:-1] not in page.inner_text("main") + page.locator("main").aria_snapshot()
+    expect(page.locator("output[name=slope]")).to_have_text("?")
+    expect(page.locator(".chart :is(.fitted, .parabola)")).to_have_count(0)
+    assert value(press(page, "Fit", "tab"), "slope") == pytest.approx(expected().slope)
+
+
+@pytest.mark.parametrize("start", ["manual_slope=0.8", "manual_slope=0.8&manual_intercept=1.9"])
+def test_arrow_keys_reach_the_minimum_at_low_noise(visit, start):
+    page = visit(f"simulator?tab=sweep&noise=0.05&{start}")
+    for name in ("Manual slope", "Manual intercept")[: start.count("=")]:
+        slider, best = page.get_by_label(name), getattr(expected(noise=0.05), name.split()[1])
+        while float(slider.input_value()) < best - 1e-9:
+            slider.press("ArrowRight")
+    assert value(page, "manual_rss") == pytest.approx(value(page, "rss"), rel=1e-12)
+    page.get_by_label("Manual slope").press("ArrowRight")
+    assert value(page, "manual_rss") > value(page, "rss")
+
+
+@pytest.mark.parametrize(("width", "height"), [(568, 320), (740, 360), (915, 412)])
+def test_a_phone_on_its_side_shows_the_slider_with_its_rss(visit, width, height):
+    page = visit("simulator?tab=sweep", viewport={"width": width, "height": height}, has_touch=True)
+    page.get_by_role("tablist").evaluate("tabs => tabs.scrollIntoView()")
+    for part in "#manual_slope", "output[name=manual_rss]", "#chart", "#second-chart":
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    expect(page.get_by_label("Manual intercept")).to_be_hidden()
+
+
+def test_every_slider_opens_with_room_both_ways(simulator):
+    for preset in (preset for preset in PRESETS.values() if not preset.points):
+        choose(simulator, "Preset", preset.title)
+        for name, opening in ("slope", preset.slope), ("noise", preset.noise), ("n", preset.n):
+            slider = simulator.locator(f"#{name}")
+            assert float(slider.input_value()) == opening
+            assert float(slider.get_attribute("min")) < opening < float(slider.get_attribute("max"))
+    slide(slide(choose(simulator, "Preset", PRESETS["study"].title), "True slope", 8), "Noise", 9)
+    slope = expected(slope=8, intercept=40, noise=9, n=25).slope
+    assert value(simulator, "slope") == pytest.approx(slope)
+    simulator.reload()
+    assert value(simulator, "slope") == pytest.approx(slope)
+
+
+def bell(page):
+    """Return the width of the theory's bell in pixels, and its standard deviation."""
+    width = settled(page).locator("#chart .parabola").evaluate("line => line.getBBox().width")
+    return np.array([width, float(page.inner_text("#theory_sd"))])
+
+
+@pytest.mark.parametrize("query", ["preset=study", "n=25", "n=25&noise=5", "n=25&noise=0.1"])
+def test_the_bell_narrows_with_its_spread(visit, address, query):
+    page = visit(f"simulator?tab=sampling&{query}")
+    wide = bell(page)
+    narrow = bell(slide(page, "Points (n)", 100))
+    assert narrow / wide == pytest.approx([0.47, 0.47], abs=0.03)
+    assert bell(visit(page.url.removeprefix(address))) == pytest.approx(narrow)
+    half = float(page.locator("#noise").input_value()) / 2
+    assert bell(slide(page, "Noise", half)) / narrow == pytest.approx([0.5, 0.5], abs=0.01)
+
+
+def test_slopes_beyond_the_axis_are_counted_until_it_is_rescaled(visit):
+    page = slide(visit("simulator?tab=sampling"), "Noise", 5)
+    expect(page.locator("#chart")).to_contain_text("beyond the axis")
+    expect(press(page, "Rescale the axes").locator("#chart")).not_to_contain_text("beyond")
+
+
+def test_sampling_says_what_it_leaves_out(visit):
+    page = visit("simulator?tab=sampling")
+    note = page.locator("#note")
+    expect(note).to_be_hidden()
+    expect(choose(page, "Preset", "With outlier").locator("#note")).to_contain_text("no outlier")
+    expect(choose(page, "Preset", "Anscombe II").locator("#note")).to_contain_text("no true line")
+    expect(page.locator(".bar, .truth")).to_have_count(0)
+    expect(page.locator("#caught")).to_be_hidden()
+    expect(visit("simulator?tab=sampling&edits=3").locator("#note")).to_contain_text("no edits")
+
+
 def test_every_preset_is_the_librarys(simulator):
     for preset in PRESETS.values():
         slope = value(choose(simulator, "Preset", preset.title), "slope")
@@ -171,6 +217,15 @@ def test_a_link_reproduces_the_picture(simulator, visit, address):
     again = visit(simulator.url.removeprefix(address))
     assert centres(again) == centres(simulator)
     assert value(again, "manual_rss") == value(simulator, "manual_rss")
+
+
+def test_a_link_from_the_first_release_gives_its_points(visit):
+    query = "preset=study&slope=5&noise=5&n=25&seed=41&tab=sweep&edits=2*4_1.5_90*500_9_50"
+    page = visit(f"simulator?{query}")
+    x, y = simulate(slope=5, intercept=40, noise=5, n=25, seed=41)
+    x[[2, 4]], y[[2, 4]] = (9, 1.5), (50, 90)
+    assert value(page, "slope") == pytest.approx(stats.linregress(x, y).slope)
+    assert page.url.endswith(query)
 
 
 def test_a_link_that_makes_no_sense_opens_safely(visit):

@@ -1,50 +1,40 @@
-"""Everything that the simulator shows for one set of its controls."""
+"""Everything that the simulator shows for one set of its controls. It needs only NumPy."""
 
 import math
 import re
-from typing import Annotated, Any, Literal, cast
+from collections.abc import Iterable, Mapping
+from typing import Any, cast
 
 import numpy as np
-from pydantic import AfterValidator, Field
 
 from bestline import Fit, Line, fit, theil_sen
 from bestline.errors import DataError
-from bestline.page.question import Strict
+from bestline.page.settings import MOST_POINTS, Point, Settings, settings_from
 from bestline.page.wording import readout, readouts, sentence
 from bestline.show.numbers import figure
 from bestline.sums.sums import Array
 from bestline.teaching.presets import PRESETS, Preset
 from bestline.teaching.simulation import sample_slopes
 
-MOST_POINTS, MOST_ADDED = 500, 200
 _STRAY = 0  # the id of the outlier preset's stray point
 _CURVE_STEPS = 80
 _POSITION = re.compile(r" at position \d+")  # which means nothing without a list of the points
-
-# A drawn point's id is its position in the sample, and added points follow the largest sample.
-Id = Annotated[int, Field(ge=0, lt=MOST_POINTS + MOST_ADDED)]
-Coordinate = Annotated[float, Field(ge=-1e6, le=1e6), AfterValidator(lambda v: round(v, 3))]
-Point = tuple[Coordinate, Coordinate]
-
-
-class Settings(Strict):
-    preset: str = Field(default="line", pattern=f"^({'|'.join(PRESETS)})$")
-    slope: float = Field(default=1, ge=-5, le=5)
-    noise: float = Field(default=1, ge=0.05, le=5)
-    n: int = Field(default=20, ge=3, le=MOST_POINTS)
-    seed: int = Field(default=0, ge=0, lt=10**9)
-    edits: dict[Id, Point | None] = Field(default_factory=dict)  # None removes the point
-    tab: Literal["fit", "sweep", "residuals", "sampling"] = "fit"
-    manual_slope: float = 0
-    manual_intercept: float | None = None
-    theil_sen: bool = False
+_X_SD = 10 / math.sqrt(12)  # of x that is uniform from 0 to 10
+_LEAST_REACH = 0.55
+_LEFT_OUT_OF_SAMPLES = {"outlier": "no outlier", "curved": "no curve", "fanning": "no fan"}
+_NO_SAMPLES = (
+    "Anscombe’s sets are fixed numbers. They have no true line to draw more samples from, so "
+    "choose another preset to see how slopes vary."
+)
 
 
-def scene(settings: Settings) -> dict[str, Any]:
-    """Return the points, and the lines if they have any: a user can drag every x to one value."""
-    preset = PRESETS[settings.preset]
-    if not preset.points:
-        preset = preset._replace(slope=settings.slope, noise=settings.noise, n=settings.n)
+def scene(request: Mapping[str, object]) -> dict[str, Any]:
+    """Return the points, and the lines if they have any: a user can drag every x to one value.
+
+    The request and the reply hold only what JSON can. A bad request raises DataError.
+    """
+    settings = settings_from(request)
+    preset = settings.model
     sample = preset.draw(settings.seed)
     points = _edited(*sample, settings)
     grid = np.linspace(-1, 11, _CURVE_STEPS)
@@ -52,7 +42,7 @@ def scene(settings: Settings) -> dict[str, Any]:
         "x_label": preset.x_name,
         "y_label": preset.y_name,
         "points": [{"id": key, "x": x, "y": y} for key, (x, y) in points.items()],
-        "unedited": [sample[1].min(), sample[1].max()],
+        "unedited": [float(sample[1].min()), float(sample[1].max())],
         "true_intercept": preset.intercept,
         "truth": None if preset.points else _curve(grid, preset.true_heights(grid)),
     }
@@ -95,12 +85,15 @@ def _fitted(points: dict[int, Point], preset: Preset, settings: Settings) -> dic
         shown["sweep"] = sweep = _sweep(line, settings)
         shown["readouts"]["manual_rss"] = readout(sweep["rss"])
     elif settings.tab == "residuals":
-        shown["residuals"] = line.points()["residual"].to_list()
+        shown["residuals"] = line.residuals.tolist()
         # The rows are in no order, so a run of like residuals could only be chance.
         checks = [check for check in line.checks() if check.name != "autocorrelation"]
         shown["flags"] = [_POSITION.sub("", check.message) for check in checks if check.flagged]
+    elif settings.tab == "sampling" and preset.points:
+        shown["note"] = _NO_SAMPLES
     elif settings.tab == "sampling":
-        shown["sampling"] = _sampling(preset, settings.seed)
+        shown["sampling"] = _sampling(settings)
+        shown["note"] = _left_out_of_samples(settings)
     return shown
 
 
@@ -108,14 +101,14 @@ def _straight(line: Line) -> dict[str, float]:
     return {"slope": line.slope, "intercept": line.intercept}
 
 
-def _curve(x: Any, y: Any) -> dict[str, list[float]]:
-    return {"x": list(x), "y": list(y)}
+def _curve(x: Iterable[float], y: Iterable[float]) -> dict[str, list[float]]:
+    return {"x": list(map(float, x)), "y": list(map(float, y))}
 
 
-def _limits(centre: float, reach: float) -> tuple[int, int]:
+def _limits(centre: float, reach: float) -> list[int]:
     """Return whole numbers for the ends of a slider."""
     reach = max(2, math.ceil(reach))
-    return round(centre) - reach, round(centre) + reach
+    return [round(centre) - reach, round(centre) + reach]
 
 
 def _sweep(line: Fit, settings: Settings) -> dict[str, Any]:
@@ -138,14 +131,31 @@ def _sweep(line: Fit, settings: Settings) -> dict[str, Any]:
     }
 
 
-def _sampling(preset: Preset, seed: int) -> dict[str, Any]:
-    sampling = sample_slopes(slope=preset.slope, noise=preset.noise, n=preset.n, seed=seed)
+def _left_out_of_samples(settings: Settings) -> str:
+    parts = [_LEFT_OUT_OF_SAMPLES.get(settings.model.shape), "no edits" if settings.edits else ""]
+    left_out = " and ".join(filter(None, parts))
+    return left_out and (
+        f"These samples come from the plain straight line, with {left_out}. "
+        "They do not show how the slope of your own points would vary."
+    )
+
+
+def _reach(preset: Preset, needed: float) -> float:
+    """Return how far from the true slope the axes should reach: alike for most of a preset."""
+    usual = max(_LEAST_REACH, 4.7 * preset.noise / (_X_SD * math.sqrt(preset.n)))
+    return round(max(needed, min(usual, 5 * needed)), 5)
+
+
+def _sampling(settings: Settings) -> dict[str, Any]:
+    preset = settings.model
+    sampling = sample_slopes(slope=preset.slope, noise=preset.noise, n=preset.n, seed=settings.seed)
     edges, counts, expected = sampling.histogram()
     arrays = {"edges": edges, "counts": counts, "expected": expected, "caught": sampling.caught}
     arrays |= {"slopes": sampling.slopes, "low": sampling.low, "high": sampling.high}
     caught = sampling.caught
     return {name: values.tolist() for name, values in arrays.items()} | {
         "true_slope": sampling.true_slope,
+        "reach": _reach(PRESETS[settings.preset], float(edges[-1]) - sampling.true_slope),
         "texts": {
             "caught": f"{caught.sum()} of {caught.size} ({caught.mean():.1%})",
             "mean": figure(sampling.mean),

@@ -1,10 +1,6 @@
-"""The routes: two pages, their static files, and the three requests that they make."""
+"""The routes: the page, its static files, and the three requests that it makes."""
 
-import json
 import mimetypes
-from html import escape
-from pathlib import Path
-from string import Template
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -13,48 +9,23 @@ from fastapi.staticfiles import StaticFiles
 
 from bestline.errors import DataError
 from bestline.page import calculator, downloads, simulator
+from bestline.page.document import STATIC, document
 from bestline.page.question import Question
 from bestline.page.wording import sentence
 from bestline.serve.guard import guarded, refusal
-from bestline.teaching.presets import PRESETS
-
-_HERE = Path(calculator.__file__).parent
-_VIEWS = {"calculator": "/", "simulator": "/simulator"}
 
 # Windows may call .js plain text, which a browser refuses to run as a module.
 mimetypes.add_type("text/javascript", ".js")
 
 routes = FastAPI(openapi_url=None)
-routes.mount("/static", StaticFiles(directory=_HERE / "static"))
+routes.mount("/static", StaticFiles(directory=STATIC))
 app = guarded(routes)
 
 
-def _filled(name: str, **parts: str) -> str:
-    return Template((_HERE / "pages" / f"{name}.html").read_text("utf-8")).substitute(parts)
-
-
-def _page(view: str, **parts: str) -> HTMLResponse:
-    links = "".join(
-        f'<a href="{path}" aria-current="{"page" if name == view else "false"}">{name.title()}</a>'
-        for name, path in _VIEWS.items()
-    )
-    main = _filled(view, **parts)
-    return HTMLResponse(_filled("layout", view=view, title=view.title(), links=links, main=main))
-
-
-@routes.get(_VIEWS["calculator"])
-def calculator_page() -> Response:
-    return _page("calculator")
-
-
-@routes.get(_VIEWS["simulator"])
-def simulator_page() -> Response:
-    options = [
-        f'<option value="{name}" data-sliders="{escape(json.dumps(sliders))}">{p.title}</option>'
-        for name, p in PRESETS.items()
-        for sliders in [{"slope": p.slope, "noise": p.noise, "n": p.n}]
-    ]
-    return _page("simulator", presets="".join(options))
+@routes.get("/")
+@routes.get("/simulator")
+def page() -> Response:
+    return HTMLResponse(document())
 
 
 @routes.post("/api/calculate")
@@ -70,7 +41,7 @@ def download(kind: downloads.Kind, question: Question) -> Response:
 
 
 @routes.post("/api/simulate")
-def simulate(settings: simulator.Settings) -> Response:
+def simulate(settings: dict[str, object]) -> Response:
     return JSONResponse(simulator.scene(settings))
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bestline.distributions import critical_t
+from bestline.distributions import critical_t, normal_below
 from bestline.errors import DataError
 from bestline.sums import formulas
 from bestline.sums.rational import exact, rounded
@@ -67,14 +67,12 @@ class Sampling(NamedTuple):
 
     def histogram(self, bins: int = 25) -> tuple[Array, Array, Array]:
         """Return the bins' edges, the slopes in each, and how many theory expects in each."""
-        from scipy import special
-
         if not self.theory_sd:
             raise DataError("with no noise every slope is the same; give a noise above 0")
         z = (self.slopes - self.true_slope) / self.theory_sd
         reach = max(4.0, float(np.abs(z).max()))
         counts, edges = np.histogram(z, bins, (-reach, reach))
-        expected = np.diff(special.ndtr(edges)) * len(z)
+        expected = np.diff(normal_below(edges)) * len(z)
         return self.true_slope + edges * self.theory_sd, counts, expected
 
 

@@ -1,5 +1,5 @@
 /** The calculator's data: the text box, or else a file or a paste that is too long for the box. */
-import { element, find, input, showProblem } from "../common/dom.js";
+import { element, find, input, root, showProblem } from "./view.js";
 
 /** @import { Upload } from "./types.js" */
 
@@ -59,7 +59,7 @@ export function watchData(changed) {
   });
   for (const name of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
     document.addEventListener(name, (event) => {
-      if (!event.dataTransfer?.types.includes("Files")) return;
+      if (!(root.isConnected && event.dataTransfer?.types.includes("Files"))) return;
       event.preventDefault();
       box.classList.toggle("target", name === "dragover");
       if (name === "drop") open(event.dataTransfer.files[0]);
@@ -81,7 +81,7 @@ export function watchData(changed) {
     changed();
   });
 
-  // The typed text outlasts a reload, and a visit to the simulator.
+  // The typed text outlasts a reload.
   box.value = sessionStorage.getItem("points") ?? box.value;
   box.addEventListener("input", () => attach(null));
   addEventListener("pagehide", () =>

@@ -1,6 +1,7 @@
 /** The calculator's controls, as a question for the server. */
-import { element, input, select } from "../common/dom.js";
+
 import { currentData } from "./data.js";
+import { element, input, root, select } from "./view.js";
 
 /** @import { Answer, Chosen } from "./types.js" */
 
@@ -48,5 +49,5 @@ export function showColumns({ columns, chosen }) {
   });
   element("columns").hidden = columns.length < 2;
   const hasThird = ["weights", "sigma"].includes(select("weighting").value);
-  for (const part of document.querySelectorAll(".third")) part.toggleAttribute("hidden", !hasThird);
+  for (const part of root.querySelectorAll(".third")) part.toggleAttribute("hidden", !hasThird);
 }

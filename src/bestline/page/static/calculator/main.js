@@ -1,9 +1,10 @@
 import { Chart } from "../common/chart.js";
-import { element, find, make, showBusy, showProblem, showReadouts, write } from "../common/dom.js";
+import { make } from "../common/dom.js";
 import { asker, post } from "../common/server.js";
 import { watchData } from "./data.js";
 import { choiceIsStale, forgetChoice, noteChoice, question, showColumns } from "./form.js";
 import { drawPlot } from "./plot.js";
+import { element, find, showBusy, showProblem, showReadouts, write } from "./view.js";
 
 /** @import { Answer, Result } from "./types.js" */
 
@@ -12,7 +13,7 @@ let shown = null;
 
 const redraw = () => shown && drawPlot(chart, shown.result);
 const chart = new Chart(find("chart", SVGSVGElement), redraw);
-const ask = asker("/api/calculate", { show, fail, busy: showBusy });
+const ask = asker("calculate", { show, fail, busy: showBusy });
 const calculate = () => ask(question());
 
 function calculateAfresh() {
@@ -78,7 +79,7 @@ function showResult(result) {
 
 /** @param {string} kind */
 async function download(kind) {
-  const response = await post(`/api/download/${kind}`, shown?.asked);
+  const response = await post(`download/${kind}`, shown?.asked);
   const href = URL.createObjectURL(await response.blob());
   Object.assign(document.createElement("a"), { href, download: `bestline.${kind}` }).click();
   URL.revokeObjectURL(href);
@@ -108,5 +109,13 @@ for (const button of element("downloads").querySelectorAll("button")) {
     }),
   );
 }
-watchData(calculateAfresh);
-calculate();
+
+let isStarted = false;
+
+/** The shell calls this each time that the address leads here. */
+export function enter() {
+  if (isStarted) return;
+  isStarted = true;
+  watchData(calculateAfresh);
+  calculate();
+}

@@ -1,6 +1,6 @@
-import { input } from "../common/dom.js";
 import { band, curve, diamond, label, uprights } from "../common/marks.js";
 import { extent } from "../common/ticks.js";
+import { input } from "./view.js";
 
 /** @import { Chart } from "../common/chart.js" */
 /** @import { Result } from "./types.js" */

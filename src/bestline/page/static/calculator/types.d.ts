@@ -1,6 +1,6 @@
 // What web/question.py takes and web/calculator.py gives.
 import type { Curve } from "../common/chart.js";
-import type { Readouts } from "../common/dom.js";
+import type { Readouts } from "../common/view.js";
 
 export type Chosen = (number | null)[];
 

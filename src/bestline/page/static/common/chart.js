@@ -56,6 +56,8 @@ export class Chart {
   box = { left: 0, right: 1, top: 0, bottom: 1 };
   /** The size of the text, which everything else follows. */
   em = 14;
+  /** Of the dots, in pixels. */
+  radius = 0;
   dots = shape("g", { class: "dots" });
   /** @type {{width: number, height: number, em: number} | null} */
   #size = null;
@@ -79,6 +81,8 @@ export class Chart {
   /** Measuring forces a layout, so the size is kept until it changes. */
   #measure() {
     if (this.#size?.width) return this.#size;
+    // Its view has been put aside, and it is drawn again when that comes back.
+    if (!this.svg.isConnected) return { width: 0, height: 0, em: this.em };
     const { width, height } = this.svg.getBoundingClientRect();
     this.#size = { width, height, em: Number.parseFloat(getComputedStyle(this.svg).fontSize) };
     return this.#size;
@@ -163,6 +167,7 @@ export class Chart {
     const circles = [...this.dots.children];
     const roominess = Math.min(1, ((this.box.right - this.box.left) / this.em / 30) ** 0.5);
     const r = roominess * this.em * Math.min(0.45, Math.max(0.15, 1.05 / points.length ** 0.26));
+    this.radius = r;
     points.forEach(({ x, y }, k) => {
       const circle = circles[k] ?? this.dots.appendChild(shape("circle"));
       set(circle, { cx: this.x(x), cy: this.y(y), r });
@@ -172,14 +177,35 @@ export class Chart {
   }
 
   /**
-   * Return the place in the data that is under a pointer, kept within the axes.
    * @param {{clientX: number, clientY: number}} pointer
    * @returns {Point}
    */
-  under({ clientX, clientY }) {
-    const [corner, { left, right, top, bottom }] = [this.svg.getBoundingClientRect(), this.box];
-    const x = Math.min(Math.max(clientX - corner.left, left), right);
-    const y = Math.min(Math.max(clientY - corner.top, top), bottom);
+  pixelUnder({ clientX, clientY }) {
+    const corner = this.svg.getBoundingClientRect();
+    return { x: clientX - corner.left, y: clientY - corner.top };
+  }
+
+  /**
+   * @param {Point} pixel
+   * @returns {Point}
+   */
+  dataAt({ x, y }) {
+    const { left, right, top, bottom } = this.box;
     return { x: scale([left, right], this.ranges.x)(x), y: scale([bottom, top], this.ranges.y)(y) };
+  }
+
+  /**
+   * Return whether a pixel is within the axes, and clear of the labels and diamonds there.
+   * @param {Point} pixel
+   */
+  isBlankAt({ x, y }) {
+    const { left, right, top, bottom } = this.box;
+    const marks = /** @type {SVGGraphicsElement[]} */ ([
+      ...this.#over.querySelectorAll("text, .diamond"),
+    ]);
+    const isOnMark = marks
+      .map((mark) => mark.getBBox())
+      .some((b) => b.x <= x && x <= b.x + b.width && b.y <= y && y <= b.y + b.height);
+    return left <= x && x <= right && top <= y && y <= bottom && !isOnMark;
   }
 }

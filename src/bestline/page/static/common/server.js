@@ -1,14 +1,17 @@
 const STOPPED = "The server has stopped. Run bestline serve again, then repeat what you did.";
+const API = new URL("../../api/", import.meta.url);
 
 /**
- * Send JSON. Any failure is thrown as an Error whose message is fit to show.
- * @param {string} path
+ * Send JSON to Python: every request of the page goes through here.
+ * Any failure is thrown as an Error whose message is fit to show.
+ * @param {string} path such as "simulate"
  * @param {unknown} body
  */
 export async function post(path, body) {
   const headers = { "content-type": "application/json" };
-  const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(body) }).catch(
-    () => Promise.reject(new Error(STOPPED)),
+  const request = { method: "POST", headers, body: JSON.stringify(body) };
+  const response = await fetch(new URL(path, API), request).catch(() =>
+    Promise.reject(new Error(STOPPED)),
   );
   if (response.ok) return response;
   const { problem } = await response.json().catch(() => ({}));

@@ -1,17 +1,24 @@
 /** The state as the query of an address, and back. Anyone can write a link, so all is checked. */
 import { ADDED, FARTHEST, opening, SEEDS, SWITCHES, TABS } from "./model.js";
 
-/** @import { Presets, State } from "./types.js" */
+/** @import { Linked, Presets } from "./types.js" */
 
-/** The least and most of each number, and how many steps make 1 if it moves in steps. */
-const NUMBERS = /** @type {const} */ ([
-  ["slope", -5, 5, 20],
-  ["noise", 0.05, 5, 20],
-  ["n", 3, ADDED.first, 1],
-  ["seed", 0, SEEDS - 1, 1],
-  ["manual_slope", -FARTHEST, FARTHEST, 0],
-  ["manual_intercept", -FARTHEST, FARTHEST, 0],
-]);
+const STEEPEST = 1e18;
+
+/**
+ * The least and most of each number, and how many steps make 1 if it moves in steps.
+ * @param {Presets[string]} sliders
+ */
+const numbers = ({ slope, noise, n }) =>
+  /** @type {const} */ ([
+    ["slope", slope[0], slope[2], 20],
+    ["noise", noise[0], noise[2], 20],
+    ["n", n[0], n[2], 1],
+    ["seed", 0, SEEDS - 1, 1],
+    ["manual_slope", -STEEPEST, STEEPEST, 0],
+    ["manual_intercept", -STEEPEST, STEEPEST, 0],
+    ["reach", 1 / FARTHEST, FARTHEST, 0],
+  ]);
 
 /** @param {string | null | undefined} text */
 const numberIn = (text) => (text?.trim() ? Number(text) : Number.NaN);
@@ -20,14 +27,14 @@ const numberIn = (text) => (text?.trim() ? Number(text) : Number.NaN);
  * What is missing or makes no sense keeps its opening value, and a number out of range is clamped.
  * @param {string} query
  * @param {Presets} presets
- * @returns {State}
+ * @returns {Linked}
  */
-export function stateFrom(query, presets) {
+export function linkedFrom(query, presets) {
   const given = new URLSearchParams(query);
   const preset = Object.keys(presets).find((name) => name === given.get("preset"));
   const state = opening(presets, preset);
   state.tab = TABS.find((tab) => tab === given.get("tab")) ?? state.tab;
-  for (const [name, least, most, steps] of NUMBERS) {
+  for (const [name, least, most, steps] of numbers(presets[state.preset])) {
     const value = Math.min(Math.max(numberIn(given.get(name)), least), most);
     if (!Number.isNaN(value)) state[name] = steps ? Math.round(value * steps) / steps : value;
   }
@@ -45,17 +52,18 @@ export function stateFrom(query, presets) {
 
 /**
  * The sliders and the seed are always written, and the rest only once changed.
- * @param {State} state
+ * @param {Linked} state
  * @param {Presets} presets
  */
-export function queryOf({ edits, ...state }, presets) {
+export function queryOf(state, presets) {
   const always = ["preset", "slope", "noise", "n", "seed"];
-  const usual = new Map(Object.entries(opening(presets)));
+  const now = new Map(Object.entries(state));
   const query = new URLSearchParams();
-  for (const [name, value] of Object.entries(state)) {
-    if (always.includes(name) || value !== usual.get(name)) query.set(name, String(value));
+  for (const [name, usual] of Object.entries(opening(presets))) {
+    const isWritten = always.includes(name) || (name !== "edits" && now.get(name) !== usual);
+    if (isWritten) query.set(name, String(now.get(name)));
   }
-  const written = Object.entries(edits).map(([id, to]) => [id, ...(to ?? [])].join("_"));
+  const written = Object.entries(state.edits).map(([id, to]) => [id, ...(to ?? [])].join("_"));
   if (written.length) query.set("edits", written.join("*"));
   return `?${query}`;
 }

@@ -1,33 +1,24 @@
 /** The Sampling tab: a histogram of slopes, and the first samples' intervals. */
 import { shape } from "../common/chart.js";
-import { curve, straight, uprights } from "../common/marks.js";
+import { caption, curve, straight, uprights } from "../common/marks.js";
 import { extent } from "../common/ticks.js";
 
 /** @import { Chart } from "../common/chart.js" */
+/** @import { Range } from "../common/ticks.js" */
 /** @import { Legend, Sampling } from "./types.js" */
 
 const INTERVALS_SHOWN = 50;
 
 /**
- * Hold a window about the true slope still, so that less noise is seen to narrow the picture.
- * @param {number[]} slopes
- * @param {number} truth
- */
-function windowAbout(slopes, truth) {
-  const needed = Math.max(...slopes.map((slope) => Math.abs(slope - truth)));
-  const reach = Math.max(needed, Math.min(0.55, 5 * needed));
-  return extent([truth - reach, truth + reach], 0.02);
-}
-
-/**
  * @param {Chart} chart
  * @param {Sampling} sampling
+ * @param {Range} range of slopes
  */
-function drawHistogram(chart, { edges, counts, expected, true_slope, texts }) {
+function drawHistogram(chart, { edges, counts, expected, slopes, true_slope, texts }, range) {
   const top = Math.max(...counts, ...expected) * 1.08;
   const description = `Histogram of the fitted slopes: mean ${texts.mean}, SD ${texts.sd}`;
   chart.frame({
-    x: windowAbout(edges, true_slope),
+    x: range,
     y: [0, top],
     xLabel: "fitted slope",
     yLabel: "samples",
@@ -40,22 +31,25 @@ function drawHistogram(chart, { edges, counts, expected, true_slope, texts }) {
   });
   const middles = expected.map((_, k) => (edges[k] + edges[k + 1]) / 2);
   const theory = curve(chart, { x: middles, y: expected }, "parabola");
-  chart.draw([...bars, theory, uprights(chart, [[true_slope, 0, top]], "truth")], []);
+  const beyond = slopes.filter((slope) => slope < range[0] || slope > range[1]).length;
+  chart.draw(
+    [...bars, theory, uprights(chart, [[true_slope, 0, top]], "truth")],
+    [],
+    [beyond > 0 && caption(chart, 1, `${beyond} beyond the axis`)],
+  );
 }
 
 /**
  * @param {Chart} chart
  * @param {Sampling} sampling
+ * @param {Range} range of slopes
  */
-function drawIntervals(chart, { low, high, caught, true_slope, texts }) {
+function drawIntervals(chart, { low, high, caught, true_slope, texts }, range) {
   /** @type {[number, number, number][]} */
   const spans = low.slice(0, INTERVALS_SHOWN).map((end, k) => [k + 1, end, high[k]]);
   chart.frame({
     x: [0, INTERVALS_SHOWN + 1],
-    y: windowAbout(
-      spans.flatMap((span) => span.slice(1)),
-      true_slope,
-    ),
+    y: range,
     xLabel: `the first ${INTERVALS_SHOWN} samples`,
     yLabel: "95% interval of the slope",
     description: `Intervals of the slope: ${texts.caught} caught the truth`,
@@ -72,13 +66,16 @@ function drawIntervals(chart, { low, high, caught, true_slope, texts }) {
 }
 
 /**
+ * The axes keep their reach whatever the sliders do, so that the bell is seen to narrow and widen.
  * @param {Chart[]} charts
  * @param {Sampling} sampling
+ * @param {number} reach
  * @returns {Legend}
  */
-export function drawSampling([first, second], sampling) {
-  drawHistogram(first, sampling);
-  drawIntervals(second, sampling);
+export function drawSampling([first, second], sampling, reach) {
+  const range = extent([sampling.true_slope - reach, sampling.true_slope + reach], 0.02);
+  drawHistogram(first, sampling, range);
+  drawIntervals(second, sampling, range);
   return [
     ["parabola", "Theory"],
     ["truth", "True slope β₁"],

@@ -17,7 +17,7 @@ import { extent } from "../common/ticks.js";
 
 /**
  * The axes always take in a fixed window, or a change of slope would only relabel them.
- * They follow the sample as it was drawn, so they hold still while a point is dragged.
+ * They follow the sample as it was drawn, so an edit moves them only if it lies beyond them.
  * @param {Scene} scene
  * @param {State} state
  * @returns {Axes}
@@ -36,7 +36,7 @@ function axesOf({ points, unedited, fit, x_label, y_label, truth }, { preset }) 
 
 /**
  * @param {Scene} scene
- * @param {import("../common/dom.js").Readouts} readouts
+ * @param {import("../common/view.js").Readouts} readouts
  */
 const shortEquation = ({ x_label, y_label }, { slope, intercept }) =>
   `${y_label} = ${slope.text} ${x_label} + ${intercept.text}`.replace("+ −", "− ");
@@ -58,11 +58,12 @@ const residualsTo = (chart, points, line, style) =>
  * @param {Chart} chart
  * @param {Scene} scene
  * @param {State} state
+ * @param {Partial<Axes> | null} held
  * @returns {Legend}
  */
-export function drawFit(chart, scene, state) {
+export function drawFit(chart, scene, state, held) {
   const { points, truth, fit } = scene;
-  chart.frame(axesOf(scene, state));
+  chart.frame({ ...axesOf(scene, state), ...held });
   const stray = fit?.without && points.find(({ id }) => id === 0);
   const lines = [
     truth && curve(chart, truth, "truth"),
@@ -102,14 +103,14 @@ export function drawFit(chart, scene, state) {
  * @returns {Legend}
  */
 export function drawSweep([chart, second], scene, state, sweep) {
-  const { points, fit } = scene;
+  const [{ points, fit }, { best_line }] = [scene, state];
   if (!fit) return [];
   chart.frame({ ...axesOf(scene, state), description: "Scatter plot with your line" });
   chart.draw(
     [
       squares(chart, points, sweep.line, "other"),
       residualsTo(chart, points, sweep.line, "other"),
-      state.best_line && straight(chart, fit.line, "fitted faint"),
+      best_line && straight(chart, fit.line, "fitted faint"),
     ],
     points,
     [straight(chart, sweep.line, "other manual"), diamond(chart, fit.mean, "mean")],
@@ -121,8 +122,11 @@ export function drawSweep([chart, second], scene, state, sweep) {
     y: [-top * 0.12, top],
     xLabel: "slope",
     yLabel: "RSS",
-    description: `A parabola of RSS against slope, least at ${fit.readouts.slope.text}`,
+    description: best_line
+      ? `A parabola of RSS against slope, least at ${fit.readouts.slope.text}`
+      : "Your line’s RSS, above the least that there can be",
   });
+  // The parabolas would give the best slope away, so they are hidden with the best line.
   const [least, yours] = [
     { x: fit.line.slope, y: sweep.least_rss },
     { x: sweep.line.slope, y: sweep.rss },
@@ -131,22 +135,22 @@ export function drawSweep([chart, second], scene, state, sweep) {
     [
       straight(second, { slope: 0, intercept: least.y }, "onward"),
       uprights(second, [[yours.x, -top, yours.y]], "residual other"),
-      curve(second, sweep.curve, "parabola"),
-      sweep.free_curve && curve(second, sweep.free_curve, "other dotted"),
+      best_line && curve(second, sweep.curve, "parabola"),
+      best_line && sweep.free_curve && curve(second, sweep.free_curve, "other dotted"),
     ],
     [],
     [
-      diamond(second, least, "fitted"),
+      best_line && diamond(second, least, "fitted"),
       diamond(second, yours, "other"),
-      label(second, least, "minimum"),
+      best_line && label(second, least, "minimum"),
     ],
   );
   return [
     ["other manual", "Your line"],
-    state.best_line && ["fitted faint", "Best line"],
+    best_line && ["fitted faint", "Best line"],
     ["diamond mean", "Mean point"],
-    ["parabola", "RSS through the mean point"],
-    sweep.free_curve && ["other dotted", "RSS with your intercept"],
+    best_line ? ["parabola", "RSS through the mean point"] : ["onward", "Least RSS"],
+    best_line && sweep.free_curve && ["other dotted", "RSS with your intercept"],
   ];
 }
 

@@ -1,29 +1,55 @@
-// What web/simulator.py takes and gives.
+// What page/settings.py takes and page/simulator.py gives, and the state between them.
 import type { Curve, Point } from "../common/chart.js";
-import type { Readouts } from "../common/dom.js";
 import type { Line } from "../common/marks.js";
 import type { Range } from "../common/ticks.js";
+import type { Readouts } from "../common/view.js";
 
 export type Tab = "fit" | "sweep" | "residuals" | "sampling";
-export type Sliders = { slope: number; noise: number; n: number };
-export type Presets = Record<string, Sliders>;
+type Slider = [least: number, opening: number, most: number];
+export type Presets = Record<string, Record<"slope" | "noise" | "n", Slider>>;
 export type Dot = Point & { id: number };
 
-export interface Settings extends Sliders {
+/** What makes the points. Undo goes back through these. */
+export interface Data {
   preset: string;
+  slope: number;
+  noise: number;
+  n: number;
   seed: number;
   edits: Record<number, [number, number] | null>;
+}
+
+/** What Python is asked. */
+export interface Settings extends Data {
   tab: Tab;
   manual_slope: number;
   manual_intercept: number | null;
   theil_sen: boolean;
 }
 
-/** The server has no use for what is added here. */
-export interface State extends Settings {
+/** What a link holds. */
+export interface Linked extends Settings {
   residuals: boolean;
   squares: boolean;
   best_line: boolean;
+  /** How far Sampling's axes reach from the true slope. The first picture sets it. */
+  reach: number | null;
+}
+
+export interface State extends Linked {
+  chosen: number | null;
+  past: Data[];
+  future: Data[];
+  /** Whether a pointer or a key is down, and whether it has changed the data yet. */
+  isHeld: boolean;
+  isMidStep: boolean;
+}
+
+export interface Store {
+  state: () => State;
+  scene: () => Scene | undefined;
+  update: (next: State) => void;
+  hold: () => void;
 }
 
 export interface Sweep {
@@ -38,6 +64,8 @@ export interface Sweep {
 
 export interface Sampling {
   true_slope: number;
+  /** The reach that would suit these samples. */
+  reach: number;
   edges: number[];
   counts: number[];
   expected: number[];
@@ -59,6 +87,7 @@ export interface Fitted {
   residuals?: number[];
   flags?: string[];
   sampling?: Sampling;
+  note?: string;
 }
 
 export interface Scene {
