@@ -195,7 +195,7 @@ def test_output_in_cp1252_is_readable(csv):
     )
     assert "\\" not in text
     assert "chi²" in text
-    code = "import bestline; f = bestline.fit([1, 2, 3], [1, 3, 4], sigma=1); print(f)"
+    code = "import bestline; f = bestline.fit([1, 2, 3], [1, 3, 4], sigma=1); print(f, f.steps())"
     subprocess.run([sys.executable, "-c", code], env=windows, check=True, capture_output=True)
 
 

@@ -162,3 +162,11 @@ def test_the_half_life_interval_covers_95_percent():
     ends = np.array([bestline.fit(t, y, y_as="ln").law["half_life"][2:] for y in curves])
     assert ((ends[:, 0] < 14) & (ends[:, 1] > 14)).mean() == pytest.approx(0.95, abs=0.012)
     assert bestline.fit(t[:4], [5, 4, 6, 4], y_as="ln").law["half_life"].high == math.inf
+
+
+def test_the_steps_open_with_the_straightened_columns():
+    first = str(bestline.fit([1, 2, 3], [2, 10, 100], y_as="log10", y_name="V").steps()[0])
+    assert first.split()[-12:] == [
+        *("point", "V", "log10(V)", "1", "2", "0.3010299957", "2", "10", "1"),
+        *("3", "100", "2"),
+    ]

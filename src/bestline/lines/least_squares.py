@@ -291,11 +291,13 @@ class Fit(LineWithErrors):
         """Return the working with this data's numbers, for `print` or for a notebook."""
         from bestline.show.working.steps import steps_of
 
-        points = None
+        rows = None
         if self.n <= MOST_CHECKED:
             with contextlib.suppress(DataError):
-                points = self._dataset.rows().points
-        return steps_of(self._model, self._equation, points, self.weighting)
+                rows = self._dataset.rows()
+        original = rows.original if rows and (self.x_as or self.y_as) else ()
+        points = rows.points if rows else None
+        return steps_of(self._model, self._equation, points, self.weighting, original)
 
     def inverse(
         self, y: object, level: float = 0.95, *, weight: object = None, sigma: object = None

@@ -26,6 +26,7 @@ _STYLE = """
 @media print {
   .bestline { font-size: 10pt; }
   .bestline .scrolls { overflow: visible; }
+  .bestline img { max-height: 11cm; }
   .bestline .steps table { font-size: 7.5pt; }
   .bestline :is(table, img, .working) { break-inside: avoid; }
   .bestline :is(h2, h3) { break-after: avoid; }

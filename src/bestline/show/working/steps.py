@@ -1,14 +1,27 @@
 """The working of a least-squares fit with the user's numbers, for a reader to check by hand."""
 
+from collections.abc import Sequence
 from decimal import Decimal, localcontext
 
+from bestline.show.document import TextTable
 from bestline.show.equation import Equation
-from bestline.show.working.arithmetic import CONTEXT, Value, cleaned, decimal, place_for, written
+from bestline.show.numbers import figure
+from bestline.show.terminal import printable
+from bestline.show.working.arithmetic import (
+    CONTEXT,
+    MOST_DIGITS,
+    Value,
+    cleaned,
+    decimal,
+    place_for,
+    written,
+)
 from bestline.show.working.notation import TEXT, spelled
 from bestline.show.working.sheet import Sheet, settled_sheet
 from bestline.show.working.writing import Part, Step, Steps
 from bestline.sums.model import Model
 from bestline.sums.points import Points
+from bestline.sums.sums import Array
 
 __all__ = ["Steps", "steps_of"]
 
@@ -21,16 +34,24 @@ _WEIGHTS = {
 
 
 def steps_of(
-    model: Model, equation: Equation, points: Points | None, weighting: str | None
+    model: Model,
+    equation: Equation,
+    points: Points | None,
+    weighting: str | None,
+    original: Sequence[Array] = (),
 ) -> Steps:
-    """Return the steps. Without `points`, they start from the totals."""
+    """Return the steps. Without `points`, they start from the totals.
+
+    `original` is x and y before they were straightened.
+    """
     with localcontext(CONTEXT):
         sheet = settled_sheet(model, equation, points, "w" if weighting else "")
         opening = [_meaning(sheet), _WEIGHTS.get(weighting or "", ""), _shift(sheet)]
         if any(cell.printed != cell.exact for column in sheet.data for cell in column.cells):
             opening.append("Work from the numbers as the tables round them.")
         steps = _centred(sheet, opening) if sheet.centred else _through_origin(sheet, opening)
-        return Steps([*steps, _residuals(sheet, weighting), _r_squared(sheet)])
+        first = [_straightening(sheet, original)] if original else []
+        return Steps([*first, *steps, _residuals(sheet, weighting), _r_squared(sheet)])
 
 
 def _step(sheet: Sheet, name: str, title: str, *before: str, after: str = "") -> Step:
@@ -46,6 +67,18 @@ def _step(sheet: Sheet, name: str, title: str, *before: str, after: str = "") ->
     return Step(title, [part for part in [*parts, after] if part])
 
 
+def _straightening(sheet: Sheet, original: Sequence[Array]) -> Step:
+    equation, shown = sheet.equation, sheet.rows.shown
+    header, columns = ["point"], [[f"{row + 1:,}" for row in shown]]
+    for axis, values in zip((equation.axis, equation.y_axis), original, strict=True):
+        if axis.straightened:
+            header += [printable(axis.symbol), printable(axis.term(axis.symbol))]
+            for numbers in (values[shown], axis.forward(values[shown])):
+                columns.append([figure(number, MOST_DIGITS) for number in numbers.tolist()])
+    text = f"The line is fitted to {equation.y_name} against {equation.x_name}."
+    return Step("Straighten the data", [text, TextTable(header, list(zip(*columns, strict=True)))])
+
+
 def _x_term(sheet: Sheet) -> str:
     """Return what the slope multiplies, which through the origin has no anchor."""
     equation = sheet.equation
@@ -58,7 +91,12 @@ def _x_term(sheet: Sheet) -> str:
 def _meaning(sheet: Sheet) -> str:
     equation, x = sheet.equation, _x_term(sheet)
     names = {"x": x if x == equation.x_name else x[1:-1], "y": equation.y_name}
-    named = [f"{letter} is {name}" for letter, name in names.items() if letter != name]
+    verb = (
+        "now stands for"
+        if any(a.straightened and a.symbol in names for a in (equation.axis, equation.y_axis))
+        else "is"
+    )
+    named = [f"{letter} {verb} {name}" for letter, name in names.items() if letter != name]
     return f"Here {' and '.join(named)}." if named else ""
 
 

@@ -6,6 +6,7 @@ from html import escape
 from typing import NamedTuple, TypeAlias
 
 from bestline.show.document import TextTable, table_html, table_lines
+from bestline.show.terminal import encodable
 from bestline.show.working.arithmetic import Value
 from bestline.show.working.notation import LATEX, MATHML, TEXT, latex_text, sides
 
@@ -22,7 +23,8 @@ class Step(NamedTuple):
     parts: Sequence[Part]
 
     def __str__(self) -> str:
-        return "\n".join([self.title, *(line for part in self.parts for line in _lines(part))])
+        lines = [self.title, *(line for part in self.parts for line in _lines(part))]
+        return encodable("\n".join(lines))
 
     def html(self) -> str:
         return f"<h3>{escape(self.title)}</h3>" + "".join(map(_html, self.parts))
@@ -56,8 +58,9 @@ class Steps(list[Step]):
 def _lines(part: Part) -> list[str]:
     if isinstance(part, TextTable):
         # A bar is a character of no width, which would throw the padding out.
-        barred = iter(_BARRED.findall("".join(part.header)))
-        header = [_BARRED.sub("\0", name) for name in part.header]
+        names = list(map(encodable, part.header))
+        barred = iter(_BARRED.findall("".join(names)))
+        header = [_BARRED.sub("\0", name) for name in names]
         lines = table_lines(part._replace(header=header))
         return ["", *(" " + re.sub("\0", lambda _: next(barred), line) for line in lines), ""]
     return [f"   {part}" if isinstance(part, str) else f"     {' = '.join(sides(part, TEXT))}"]
