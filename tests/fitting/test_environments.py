@@ -145,3 +145,14 @@ threading.Thread.start = refuse
 print(*slopes(row % 7), bestline.fit(data={str(path)!r}).slope, len(bestline.fit(x, y).points()))
 """
     assert list(map(float, output_of(start(code)))) == pytest.approx([3] * 5 + [200_000])
+
+
+def test_a_long_loop_takes_up_numba_and_keeps_its_bits():
+    code = """
+import sys, bestline, numpy as np
+x, y, w = np.random.default_rng(0).uniform(1, 2, (3, 19_000))
+def results(): return bestline.fit(x, y).rss, bestline.fit(x, y, sigma=w).slope
+first = results()
+print("numba" in sys.modules, {results() for _ in range(500)} == {first}, "numba" in sys.modules)
+"""
+    assert output_of(start(code)) == ["False", "True", "True"]

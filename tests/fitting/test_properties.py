@@ -13,7 +13,7 @@ from bestline.sums.exact import exact_sums
 from bestline.sums.model import model_of
 from bestline.sums.sums import Weights
 from bestline.sums.trust import is_trusted
-from tests.truth import close
+from tests.truth import close, hard_inputs
 
 finite = st.floats(allow_nan=False, allow_infinity=False)
 modest = st.floats(-1e6, 1e6).map(lambda value: round(value, 6))
@@ -114,3 +114,34 @@ def test_sums_stay_exact_when_every_digit_is_at_its_largest(bits, n):
             assert totals(compiled_sums(column, column, None, exact=True))[3] == powers[2]
             assert totals(exact_sums(column, column, None))[3] == powers[2]
             assert totals(exact_sums(column, column, Weights(column)))[4] == powers[3]
+
+
+@pytest.mark.parametrize("power", [None, 0, 1, 2])
+@pytest.mark.parametrize("kind", ["plain", "largest digits", "wide", "float32", "integers"])
+@pytest.mark.parametrize("n", [30, 9_001])
+def test_exact_sums_are_the_same_with_and_without_numba(n, kind, power):
+    random = np.random.default_rng(n)
+    x, y, w = random.uniform([[-9], [-1], [0.5]], 10, (3, n))
+    if kind == "largest digits":
+        x = y = w = np.full(n, sum(0.49999 * 2.0 ** (-21 * k) for k in range(3)))
+    elif kind == "wide":
+        x, w = x * 10.0 ** random.integers(-20, 20, n), w * 10.0 ** random.integers(-3, 3, n)
+    elif kind != "plain":
+        x, y, w = ((1000 * v).astype(np.float32 if kind == "float32" else int) for v in (x, y, w))
+    weights = None if power is None else Weights(w, power)
+    w = [np.ones(n), w, 1 / w.astype(float), 1 / w.astype(float) ** 2][
+        0 if power is None else power + 1
+    ]
+    u, v, w = (np.array([Fraction(value) for value in column.tolist()]) for column in (x, y, w))
+    truth = [w.sum(), w @ u, w @ v, w * u @ u, w * u @ v, w * v @ v]
+    assert totals(exact_sums(x, y, weights)) == truth
+    assert totals(compiled_sums(x, y, weights, exact=True)) == truth
+
+
+@pytest.mark.parametrize("name", hard_inputs(3))
+def test_predictions_at_many_x_are_those_at_each(name):
+    x, y = hard_inputs(60)[name]
+    fit = bestline.fit(x, y)
+    if x.dtype == float:  # where the line crosses 0, its two terms cancel
+        x = np.r_[x, fit.x_intercept().value * (1 + np.arange(-3, 4) * 2.0**-40)]
+    assert fit.predict(x) == close(np.array([fit.predict(each) for each in x.tolist()]), 2.3e-16)

@@ -94,7 +94,8 @@ class Fit(LineWithErrors):
     )
 
     def __init__(self, model: Model, dataset: Dataset) -> None:
-        self._sums, self._dataset, self._written = model.sums, dataset, None
+        self._sums, self._dataset = model.sums, dataset
+        self._written = self._known_heights = None
         self._model = model
         self._examined: _Examined | None = None
 
@@ -452,7 +453,7 @@ class Fit(LineWithErrors):
         picture = super()._picture(level)
         grid = Scaled(np.array(line_grid(picture.equation), object))
         given = self._dataset.axis.back(grid.floats())
-        query, bands = Query(grid, given, np.zeros(len(given), bool), False), []
+        query, bands = Query(grid, given, None, False), []
         if self.slope_se > 0 and not (picture.equation.is_exact and not self._model.known_sigma):
             bands.append(Band(f"{percent(level)} confidence band", *self._ends(query, level)[1:]))
             if self._knows_new_point():
@@ -478,7 +479,7 @@ class Fit(LineWithErrors):
             sd = self._new_point_sd(
                 query.given, heights, new_point.get("weight"), new_point.get("sigma")
             )
-        if query.is_one and not query.missing[0]:
+        if query.is_one and query.missing is None:
             z: float | Array = model.standardized(query.x.at(0))
         else:
             standardizer, _ = standardizers_for(self._sums, query.x, query.x)

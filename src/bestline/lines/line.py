@@ -27,6 +27,7 @@ from bestline.show.plain import plain
 from bestline.show.view import Description, Prediction, Readout, Uncertainty, View
 from bestline.sums.engine import LARGE_FILE_ROWS
 from bestline.sums.exact_line import Evaluator, ExactLine
+from bestline.sums.heights import Heights
 from bestline.sums.points import Scaled
 from bestline.sums.rational import rounded
 from bestline.sums.sums import Array, Sums
@@ -46,14 +47,14 @@ class Query(NamedTuple):
 
     x: Scaled
     given: Array  # as doubles, before any straightening
-    missing: Array
+    missing: Array | None  # None if no x is
     is_one: bool
 
 
 class Line(ABC):
     """A fitted straight line. It is immutable, and read by name."""
 
-    __slots__ = ("_dataset", "_sums", "_written")
+    __slots__ = ("_dataset", "_known_heights", "_sums", "_written")
 
     method: ClassVar[str]
     _STATISTICS: ClassVar[tuple[str, ...]] = ()  # the further attributes in `to_dict`
@@ -62,6 +63,7 @@ class Line(ABC):
     def __init__(self, sums: Sums, dataset: Dataset) -> None:
         self._sums, self._dataset = sums, dataset
         self._written: Equation | None = None
+        self._known_heights: Heights | None = None
 
     @property
     @abstractmethod
@@ -172,7 +174,7 @@ class Line(ABC):
     def fitted(self) -> Foreign:
         """The line's height at each row used, in the form of `residuals`."""
         points = self._dataset.rows().points
-        heights = Evaluator(self._line, self._sums, points.x).heights()
+        heights = Heights(self._line, points.x.unit).at(points.x.values)
         return frames.labelled(heights, "fitted", self._dataset.row_labels, points.kept)
 
     def predict(self, x: object) -> Any:
@@ -278,12 +280,16 @@ class Line(ABC):
     def _query(self, x: object) -> Query:
         axis = self._dataset.axis
         column = x_from(x, self.x_name, axis.kind, self._dataset.read_options)
-        if column.infinite().any():
-            raise DataError("a line has no height at an infinite x; give a finite one")
-        fitted, missing = Scaled(column.values, column.unit * axis.scale), column.missing()
+        fitted, missing = Scaled(column.values, column.unit * axis.scale), None
+        if not column.is_complete():
+            if column.infinite().any():
+                raise DataError("a line has no height at an infinite x; give a finite one")
+            missing = column.missing() if column.missing().any() else None
         given = fitted.floats() if self.x_as or self._dataset.weighting else column.values
         if self.x_as:
-            fitted = Scaled(axis.forward(np.where(missing, 1.0, given)))
+            fitted = Scaled(
+                axis.forward(given if missing is None else np.where(missing, 1.0, given))
+            )
             if (outside := ~np.isfinite(fitted.values)).any():
                 raise DataError(
                     f"{given[outside.argmax()]:g} has no {self.x_as}, so the line has no y there"
@@ -292,9 +298,13 @@ class Line(ABC):
 
     def _heights(self, query: Query) -> float | Array:
         if query.is_one:
-            return math.nan if query.missing[0] else rounded(self._line.at(query.x.at(0)))
-        heights = Evaluator(self._line, self._sums, query.x).heights()
-        heights[query.missing] = np.nan
+            return math.nan if query.missing is not None else rounded(self._line.at(query.x.at(0)))
+        known = self._known_heights
+        if known is None or known.unit != query.x.unit:
+            known = self._known_heights = Heights(self._line, query.x.unit)
+        heights = known.at(query.x.values)
+        if query.missing is not None:
+            heights[query.missing] = np.nan
         return heights
 
     def _predictions(
@@ -303,7 +313,7 @@ class Line(ABC):
         if unknown := new_point.keys() - {"weight", "sigma"}:
             raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
         queries = [self._query(x) for x in listed(xs)]
-        if any(query.missing.any() or not query.is_one for query in queries):
+        if any(query.missing is not None or not query.is_one for query in queries):
             raise DataError("give one number or date for each prediction")
         return [self._prediction(query, level, new_point) for query in queries]
 

@@ -55,18 +55,16 @@ def refuse_dask(values: object, name: str) -> None:
 
 
 def is_scalar(value: object) -> bool:
-    return isinstance(value, str) or not isinstance(value, Iterable) or _is_0d(value)
+    if isinstance(value, np.ndarray):
+        return value.ndim == 0
+    return isinstance(value, str) or not isinstance(value, Iterable)
 
 
 def listed(values: Foreign) -> Iterable[object]:
     """Let one value, or one text, stand for a list of it."""
     if isinstance(values, np.ndarray):
-        return np.atleast_1d(values)
+        return values if values.ndim else values[None]
     return [values] if is_scalar(values) else values
-
-
-def _is_0d(value: object) -> bool:
-    return isinstance(value, np.ndarray) and value.ndim == 0
 
 
 def column_from(values: Foreign, name: str) -> Column:

@@ -10,7 +10,16 @@ from bestline.sums.exact import exact_sums
 from bestline.sums.formulas import Moments
 from bestline.sums.kernels import block_sums, digit_sums, integers
 from bestline.sums.rational import over_one_denominator
-from bestline.sums.sums import Array, ErrorBound, Sums, Weights, added, epsilon, shifted
+from bestline.sums.sums import (
+    Array,
+    ErrorBound,
+    Sums,
+    Weights,
+    added,
+    epsilon,
+    shifted,
+    weight_from,
+)
 
 _NO_LOWS = np.empty(0)
 _IN_PLACE_ROWS = 1 << 21
@@ -24,6 +33,8 @@ def compiled_sums(x: Array, y: Array, weights: Weights | None, exact: bool) -> S
         w = weights and weights.of(run)
         return _kernel_sums(x[run], y[run], w, exact) or exact_sums(x[run], y[run], w)
 
+    if len(x) < engine.EXACT_SUMS.thread_from:
+        return sum_run(slice(None))
     in_place = _is_ready(x) and _is_ready(y) and (weights is None or _is_ready(weights.values))
     most = _IN_PLACE_ROWS if in_place and not exact else _CONVERTED_ROWS
     work = engine.EXACT_SUMS if exact else engine.SUMS
@@ -64,14 +75,12 @@ def base_of(values: Array) -> int:
 
 def _kernel_sums(x: Array, y: Array, weights: Weights | None, exact: bool) -> Sums | None:
     """Return None for values that no kernel takes."""
-    if exact and weights is not None:
-        return None
     x_base, y_base = base_of(x), base_of(y)
     u, v = as_doubles(x, x_base), as_doubles(y, y_base)
     if u is not None and v is not None:
-        sums = _digit_sums(u, _NO_LOWS, v) if exact else _block_sums(u, v, weights)
+        sums = _digit_sums(u, _NO_LOWS, v, weights) if exact else _block_sums(u, v, weights)
     elif v is not None and weights is None and x.dtype == np.int64:  # years of nanoseconds, say
-        sums, x_base = _digit_sums(*split_integers(x), v), 0
+        sums, x_base = _digit_sums(*split_integers(x), v, None), 0
         sums = sums and replace(sums, x_min=int(x.min()), x_max=int(x.max()))
     else:
         return None
@@ -112,10 +121,30 @@ def _block_sums(x: Array, y: Array, weights: Weights | None) -> Sums | None:
     return Sums(n, moments, denominator, x_min, x_max, error_bounds=(bound,))
 
 
-def _digit_sums(x: Array, x_low: Array, y: Array) -> Sums | None:
-    places, found = np.empty((5, 7), np.int64), np.empty(4)
-    if not digit_sums.digit_sums(x, x_low, y, places.ravel(), found):
+def _digit_sums(x: Array, x_low: Array, y: Array, weights: Weights | None) -> Sums | None:
+    places, found, bits = (
+        np.empty((14 if weights else 5, 7), np.int64),
+        np.empty(9),
+        digit_sums.BITS,
+    )
+    if weights is None:
+        is_summed = digit_sums.digit_sums(x, x_low, y, places.ravel(), found)
+    elif is_summed := (w := as_doubles(weights.values)) is not None and w.min() > 0:
+        with np.errstate(all="ignore"):
+            w = weight_from(w, weights.inverse_power)
+        is_summed = digit_sums.weighted_digit_sums(x, y, w, places.ravel(), found)
+    if not is_summed:
         return None
-    x_exponent, y_exponent, x_min, x_max = found.tolist()
-    totals = [len(x), *[digits.spelled([row], digit_sums.BITS) for row in places.tolist()]]
-    return Sums(len(x), *digits.on_grids(totals, int(x_exponent), int(y_exponent)), x_min, x_max)
+    x_exponent, x_min, x_max, y_exponent, _, _, w_exponent, _, _ = found.tolist()
+    sums, exponents = (
+        [digits.spelled([row], bits) for row in places.tolist()],
+        [x_exponent, y_exponent],
+    )
+    totals = [len(x), *sums]
+    if weights:
+        wx, wxx, wxy, wy, wyy = (
+            (sums[k] << digit_sums.DIGITS * bits) + sums[k + 1] for k in (1, 3, 5, 8, 10)
+        )
+        totals = [sums[0], wx, wy, wxx, wxy, wyy]
+        exponents.append(w_exponent)
+    return Sums(len(x), *digits.on_grids(totals, *map(int, exponents)), x_min, x_max)

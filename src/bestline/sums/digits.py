@@ -50,33 +50,30 @@ def _scales(grid: Grid) -> Array:
     return np.ldexp(1.0, powers)[:, None]
 
 
-def cut(values: Array, grid: Grid, out: Array) -> None:
+def cut(values: Array, grid: Grid, out: Array, spare: Array) -> None:
     """Write the digits of `values` to the rows of `out`, the most significant first."""
     _, digits, bits = grid
     if values.dtype.kind != "f" and digits * bits > 53:  # too wide to pass through a double
         leading = (values >> bits) + ((values >> bits - 1) & 1)
         out[-1] = values - (leading << bits)
-        cut(leading, Grid(0, digits - 1, bits), out[:-1])
+        cut(leading, Grid(0, digits - 1, bits), out[:-1], spare)
         return
     np.multiply(values, _scales(grid), out=out)
     leading = out[:-1]
     np.rint(leading, out=leading)
-    out[1:] -= leading * 2.0**bits
+    out[1:] -= np.multiply(leading, 2.0**bits, out=spare[: digits - 1])
 
 
-def product_digits(a_digits: int, b_digits: int) -> int:
-    return a_digits + b_digits + 1
-
-
-def multiply(a: Array, b: Array, bits: int, out: Array) -> None:
-    """Write a·b to rows of zeros, by long multiplication. Its digits may need one more bit."""
-    for place, row in enumerate(a, start=2):
-        out[place : place + len(b)] += row * b
-    carry = np.empty_like(out[1:])
-    for _ in range(2):
-        np.rint(np.multiply(out[1:], 2.0**-bits, out=carry), out=carry)
-        out[:-1] += carry
-        out[1:] -= np.multiply(carry, 2.0**bits, out=carry)
+def multiply(a: Array, b: Array, bits: int, out: Array, spare: Array) -> None:
+    """Write a·b by long multiplication. Its digits are at most 8 times as large as theirs."""
+    out[0], out[len(b) + 1 :] = 0.0, 0.0
+    np.multiply(a[0], b, out=out[1 : len(b) + 1])
+    for place in range(1, len(a)):
+        out[place + 1 : place + 1 + len(b)] += np.multiply(a[place], b, out=spare[: len(b)])
+    carry = spare[: len(out) - 1]
+    np.rint(np.multiply(out[1:], 2.0**-bits, out=carry), out=carry)
+    out[:-1] += carry
+    out[1:] -= np.multiply(carry, 2.0**bits, out=carry)
 
 
 def spelled(rows: Iterable[list[int]], bits: int, places: slice = slice(None)) -> int:

@@ -59,6 +59,18 @@ def expect_one_fit() -> None:
     SUMS.file_compiled_from = EXACT_SUMS.file_compiled_from = math.inf
 
 
+_seconds_without_numba = 0.0
+
+
+def has_earned_numba(rows: int, is_weighted: bool) -> bool:
+    """A loop that has spent as long on its sums as Numba takes to load may as well load it."""
+    global _seconds_without_numba
+    if rows < (25 if is_weighted else 200):
+        return False
+    _seconds_without_numba += (40e-6 + 40e-9 * rows) if is_weighted else (10e-6 + 12e-9 * rows)
+    return _seconds_without_numba > (0.02 if is_numba_loaded() else 0.3) and _has_numba()
+
+
 @functools.cache
 def _has_numba() -> bool:
     try:

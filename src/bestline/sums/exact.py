@@ -1,6 +1,7 @@
 """Exact sums of any numbers, without Numba."""
 
 import math
+import threading
 from operator import mul
 
 import numpy as np
@@ -10,9 +11,14 @@ from bestline.sums.formulas import Moments
 from bestline.sums.rational import over_one_denominator
 from bestline.sums.sums import Array, Sums, Weights, added, epsilon, weight_from
 
-_SLAB_ROWS = 1 << 13
+_SLAB_ROWS = 1 << 16  # that share a grid; their products of digits add up inside int64
+_PASS_ROWS = 1 << 13  # that are cut into digits at once, inside the cache; with weights, half
 _SHORT = 2048  # up to here, dot products beat the packing that a matrix product does
+_ONE_THREAD = 1 << 18  # products; past this OpenBLAS wakes threads, which can take milliseconds
 _FEW = 24  # up to here, Python's integers beat the fixed cost of NumPy calls
+
+
+_scratch = threading.local()
 
 
 def exact_sums(x: Array, y: Array, weights: Weights | None) -> Sums | None:
@@ -67,7 +73,8 @@ def _by_integers(columns: list[Array]) -> Sums | None:
 def _by_digits(columns: list[Array]) -> Sums | None:
     """Sum by one matrix product of [w·x, w·y] with [x, y, 1], all cut into digits."""
     n, ranges, grids = len(columns[0]), [], []
-    bits = digits.widest_digit(n if len(columns) == 2 else 2 * n)
+    rows = math.ceil(n / math.ceil(n * (len(columns) - 1) / _PASS_ROWS))
+    bits = digits.widest_digit(rows if len(columns) == 2 else 8 * rows)  # a product's are wider
     for column in columns:
         low, high = column.item(column.argmin()), column.item(column.argmax())
         if not -math.inf < low <= high < math.inf:
@@ -77,26 +84,47 @@ def _by_digits(columns: list[Array]) -> Sums | None:
         ranges.append((low, high))
         grids.append(grid)
 
-    y_start = grids[0].digits
-    right = np.empty((y_start + grids[1].digits + 1, n))
-    x, y, one = slice(0, y_start), slice(y_start, -1), slice(-1, None)
-    digits.cut(columns[0], grids[0], right[x])
-    digits.cut(columns[1], grids[1], right[y])
-    right[-1] = 1.0
-    left, wy_start, total_weight = right[:-1], y_start, n
+    x, y = slice(0, grids[0].digits), slice(grids[0].digits, grids[0].digits + grids[1].digits)
+    if n == rows:
+        table = _products(columns, grids).tolist()
+    else:
+        passes = ([column[k : k + rows] for column in columns] for k in range(0, n, rows))
+        table = np.sum([_products(each, grids) for each in passes], axis=0).tolist()
+    one, wy_start, total_weight = slice(-1, None), x.stop, n
     if len(columns) > 2:
-        w = np.empty((grids[2].digits, n))
-        digits.cut(columns[2], grids[2], w)
-        wy_start = digits.product_digits(len(w), y_start)
-        left = np.zeros((wy_start + digits.product_digits(len(w), grids[1].digits), n))
-        digits.multiply(w, right[x], bits, left[:wy_start])
-        digits.multiply(w, right[y], bits, left[wy_start:])
-        total_weight = digits.spelled([w.sum(axis=1).astype(np.int64).tolist()], bits)
-
-    products = np.vecdot(left[:, None], right) if n <= _SHORT else left @ right.T
-    table = products.astype(np.int64).tolist()
+        total_weight = digits.spelled(table[: grids[2].digits], bits, one)
+        table, wy_start = table[grids[2].digits :], x.stop + grids[2].digits
     wx, wy = table[:wy_start], table[wy_start:]
     blocks = (wx, one), (wy, one), (wx, x), (wx, y), (wy, y)
     totals = [total_weight, *[digits.spelled(rows, bits, places) for rows, places in blocks]]
     moments, denominator = digits.on_grids(totals, *[grid.exponent for grid in grids])
     return Sums(n, moments, denominator, *ranges[0], epsilon(columns[0]), epsilon(columns[1]))
+
+
+def _products(columns: list[Array], grids: list[digits.Grid]) -> Array:
+    """Multiply the digits of [x, y], or of [w, w·x, w·y], with those of [x, y, 1]."""
+    n, a, b = len(columns[0]), grids[0].digits, grids[1].digits
+    c = grids[2].digits if len(grids) > 2 else 0
+    left_rows, spare_rows = c and 3 * c + a + b, max(a, b) + c
+    space = _space((a + b + 1 + left_rows + spare_rows) * n).reshape(-1, n)
+    right, left, spare = space[: a + b + 1], space[a + b + 1 : -spare_rows], space[-spare_rows:]
+    digits.cut(columns[0], grids[0], right[:a], spare)
+    digits.cut(columns[1], grids[1], right[a:-1], spare)
+    right[-1] = 1.0
+    if c:
+        digits.cut(columns[2], grids[2], left[:c], spare)
+        digits.multiply(left[:c], right[:a], grids[0].bits, left[c : 2 * c + a], spare)
+        digits.multiply(left[:c], right[a:-1], grids[0].bits, left[2 * c + a :], spare)
+    else:
+        left = right[:-1]
+    if n <= _SHORT:
+        return np.asarray(np.vecdot(left[:, None], right), np.int64)
+    runs = engine.slices(n, _ONE_THREAD // (len(left) * len(right)))
+    return np.asarray(sum(left[:, run] @ right[:, run].T for run in runs), np.int64)
+
+
+def _space(size: int) -> Array:
+    """Reuse one array, since fresh memory costs several times the arithmetic done in it."""
+    if len(getattr(_scratch, "space", ())) < size:
+        _scratch.space = np.empty(size)
+    return np.asarray(_scratch.space[:size])

@@ -1,4 +1,4 @@
-"""A straight line held exactly, and its heights and residuals over arrays with no digit lost."""
+"""A straight line held exactly, and its residuals over arrays with no digit lost."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -8,7 +8,7 @@ import numpy as np
 
 from bestline.sums import engine, formulas
 from bestline.sums.engine import Result
-from bestline.sums.error_free import residual, rise, two_sum
+from bestline.sums.error_free import residual, two_sum
 from bestline.sums.points import Scaled
 from bestline.sums.rational import (
     Exact,
@@ -119,10 +119,10 @@ class Evaluator:
         line: ExactLine,
         sums: Sums,
         x: Scaled,
-        y: Scaled | None = None,
+        y: Scaled,
         zero: Point | None = None,
     ) -> None:
-        self.x, self.y = standardizers_for(sums, x, y or Scaled(np.empty(0)), zero)
+        self.x, self.y = standardizers_for(sums, x, y, zero)
         self.size = len(x.values)
         self._slope = high_and_low(line.slope * self.x.step / self.y.step)
         self._start = high_and_low((line.at(self.x.zero) - self.y.zero) / self.y.step)
@@ -145,18 +145,6 @@ class Evaluator:
     def residuals(self) -> Array:
         step = rounded(self.y.step)
         return by_runs(lambda rows: [self.read(rows)[1] * step], self.size, 1)[0]
-
-    def heights(self) -> Array:
-        zero, step = rounded(self.y.zero), rounded(self.y.step)
-
-        def heights(rows: slice) -> list[Array]:
-            with np.errstate(over="ignore", invalid="ignore"):
-                high, low = rise(self._slope, self.x.read(rows))
-                high, carry = two_sum(high, self._start[0])
-                low = np.nan_to_num(low + carry + self._start[1], posinf=0, neginf=0)  # near 1e308
-                return [(zero + high * step) + low * step]
-
-        return by_runs(heights, self.size, 1)[0]
 
 
 def over_runs(job: Callable[[slice], Result], size: int) -> list[Result]:

@@ -1,5 +1,7 @@
 """Clean rows, and their sums by whichever method suits them."""
 
+import functools
+from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -77,7 +79,14 @@ def summarize(
     """
     work = engine.WEIGHTED_SUMS if weights else engine.EXACT_SUMS if exact else engine.SUMS
     if work.compiles(len(x), file_rows):
-        from bestline.sums.compiled import compiled_sums
-
-        return compiled_sums(x, y, weights, exact)
+        return _compiled_sums()(x, y, weights, exact)
+    if file_rows is None and engine.has_earned_numba(len(x), bool(weights)):
+        return _compiled_sums()(x, y, weights, True)  # so that the bits are the same as without
     return exact_sums(x, y, weights)
+
+
+@functools.cache
+def _compiled_sums() -> Callable[[Array, Array, Weights | None, bool], Sums | None]:
+    from bestline.sums.compiled import compiled_sums
+
+    return compiled_sums

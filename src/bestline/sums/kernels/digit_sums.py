@@ -1,6 +1,6 @@
-"""The exact method's commonest case as one loop: no weights, and four digits to a value.
+"""The exact method's commonest case as loops: four digits to a value.
 
-It is several times as quick as the matrix product in `sums/exact.py`, which takes every other case.
+They are several times as quick as the matrix product in `sums/exact.py`, which takes all else.
 """
 
 import math
@@ -17,6 +17,7 @@ DIGITS = 4
 _BLOCK = 2048
 BITS = widest_digit(DIGITS * _BLOCK)
 BASE = 2.0**BITS
+_WEIGHTED_BLOCK = _BLOCK // 4  # since a product's digits are larger
 
 
 @inner
@@ -81,25 +82,82 @@ def _extremes(values: Array) -> tuple[float, float, int]:
     return low, high, unusable
 
 
+@inner
+def _add_weighted_block(x: Array, y: Array, w: Array, scales: Any, places: Array) -> int:
+    """As `_add_block`, for Σw and then Σwx, Σwx² and Σwxy. w·x has two halves of four digits."""
+    sw = sx = sx_low = (0.0, 0.0, 0.0, 0.0)
+    sxx = sxy = sxx_low = sxy_low = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+    left_over = 0
+    for i in range(len(x)):
+        a, b = _digits(x[i] * scales[0], -0.0), _digits(y[i] * scales[1], -0.0)
+        c = _digits(w[i] * scales[2], -0.0)
+        left_over += (a[3] != np.rint(a[3])) | (c[3] != np.rint(c[3]))
+        high, low = _product(c, a)
+        sw, sx, sx_low = _add_digits(sw, c), _add_digits(sx, high), _add_digits(sx_low, low)
+        sxx, sxx_low = _add_product(sxx, high, a), _add_product(sxx_low, low, a)
+        sxy, sxy_low = _add_product(sxy, high, b), _add_product(sxy_low, low, b)
+    zeros = (0.0, 0.0, 0.0)
+    totals = zeros + sw + zeros + sx + zeros + sx_low + sxx + sxx_low + sxy + sxy_low
+    for k in range(len(totals)):
+        places[k] += np.int64(totals[k])
+    return left_over
+
+
+@inner
+def _product(a: Any, b: Any) -> Any:
+    """Multiply long, and carry once. That leaves digits at most 3 times as large as a's."""
+    p = _add_product((-0.0, -0.0, -0.0, -0.0, -0.0, -0.0, -0.0), a, b)
+    c0, c1, c2, c3 = (
+        np.rint(p[0] / BASE),
+        np.rint(p[1] / BASE),
+        np.rint(p[2] / BASE),
+        np.rint(p[3] / BASE),
+    )
+    c4, c5, c6 = np.rint(p[4] / BASE), np.rint(p[5] / BASE), np.rint(p[6] / BASE)
+    first = c0, fma(c0, -BASE, p[0]) + c1, fma(c1, -BASE, p[1]) + c2, fma(c2, -BASE, p[2]) + c3
+    last = fma(c3, -BASE, p[3]) + c4, fma(c4, -BASE, p[4]) + c5, fma(c5, -BASE, p[5]) + c6
+    return first, (*last, fma(c6, -BASE, p[6]))
+
+
+@inner
+def _scale(values: Array, found: Array, k: int) -> float:
+    """Return what brings the first digit before the point, or 0 if scaling could spoil a value."""
+    low, high, unusable = _extremes(values)
+    top = math.frexp(max(-low, high))[1] + 1
+    found[3 * k], found[3 * k + 1], found[3 * k + 2] = top - DIGITS * BITS, low, high
+    return 0.0 if unusable else math.ldexp(BASE, -top)
+
+
 @kernel(FLOATS, FLOATS, FLOATS, INTEGER[::1], FLOAT[::1])
 def digit_sums(x: Array, x_low: Array, y: Array, places: Array, found: Array) -> bool:
     """Say whether four digits hold every value, and if so sum x, y, x², xy and y².
 
     `x_low` is empty, or has what doubles lost of wide integers.
     `places` gets seven digit places for each sum, and holds those of a million rows.
-    `found` gets the power of two of the last digit of x and of y, then the extremes of x.
+    `found` gets the power of two of the last digit of x, and its extremes; then the same of y.
     """
-    x_min, x_max, x_unusable = _extremes(x)
-    y_min, y_max, y_unusable = _extremes(y)
-    if x_unusable or y_unusable:
+    x_scale, y_scale = _scale(x, found, 0), _scale(y, found, 1)
+    if not (x_scale and y_scale):
         return False
-    x_top, y_top = math.frexp(max(-x_min, x_max))[1] + 1, math.frexp(max(-y_min, y_max))[1] + 1
-    x_scale, y_scale = math.ldexp(BASE, -x_top), math.ldexp(BASE, -y_top)
     places[:] = 0
     for start in range(0, len(x), _BLOCK):
         stop = start + _BLOCK
         if _add_block(x[start:stop], x_low[start:stop], y[start:stop], x_scale, y_scale, places):
             return False
-    found[0], found[1] = x_top - DIGITS * BITS, y_top - DIGITS * BITS
-    found[2], found[3] = x_min, x_max
+    return True
+
+
+@kernel(FLOATS, FLOATS, FLOATS, INTEGER[::1], FLOAT[::1])
+def weighted_digit_sums(x: Array, y: Array, w: Array, places: Array, found: Array) -> bool:
+    """As `digit_sums`. `places` gets the sums of `_add_weighted_block`, then those of y for x."""
+    scales = _scale(x, found, 0), _scale(y, found, 1), _scale(w, found, 2)
+    if not (scales[0] and scales[1] and scales[2] and found[7] > 0):
+        return False
+    places[:] = 0
+    for start in range(0, len(x), _WEIGHTED_BLOCK):
+        run = slice(start, start + _WEIGHTED_BLOCK)
+        for side, (u, v) in enumerate(((x[run], y[run]), (y[run], x[run]))):
+            ordered = scales[side], scales[1 - side], scales[2]
+            if _add_weighted_block(u, v, w[run], ordered, places[side * len(places) // 2 :]):
+                return False
     return True
