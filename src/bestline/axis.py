@@ -49,20 +49,19 @@ STRAIGHTENINGS = {
         np.reciprocal, np.reciprocal, lambda v: -1 / v**2, "1/{}", "other than 0"
     ),
 }
-_FUNCTION = r"(?<![^\W\d])(?:ln|lg|log\d*|exp|sqrt|sin|cos|tan|mean|sum|avg|count|f)$"
+_BRACKETED = r"(.*?[\w.)\]%])(\s*)(?:\(((?:[^()]|\([^()]*\))+)\)|\[([^\[\]]+)\])"
+_FUNCTION = r"(?i)(?<![^\W\d])(?:(?:ln|lg|log\d*|exp|sqrt|sin|cos|tan)\s*|mean|sum|avg|count|f)\($"
 
 
 def name_and_unit(label: str) -> tuple[str, str]:
-    """Split "T (s)", "T [s]" or "T / s". In "ln(V)" and "Sales / Revenue" there is no unit."""
-    if match := re.fullmatch(
-        r"(.+?)(\s*)(?:\(((?:[^()]|\([^()]*\))+)\)|\[([^\[\]]+)\])", label[:200]
-    ):
+    """Split "T (s)", "T [s]" or "T / s". "ln(V)", "Abs (540 nm)" and "Debt / GDP" have no unit."""
+    if len(label) < 200 and (match := re.fullmatch(_BRACKETED, label)):
         name, unit = match[1], (match[3] or match[4]).strip()
-        is_function = not match[2] and match[3] and re.search(_FUNCTION, name, re.IGNORECASE)
-        if re.search(r"[\w.)%]$", name) and not (is_function or unit.isdigit()) and len(unit) <= 24:
+        is_function = re.search(_FUNCTION, label[: match.end(2) + 1])
+        if not (is_function or re.match(r"[\d.]+($|\s*[^\W\d]|\s*°)", unit)) and len(unit) <= 24:
             return name, unit
     name, slash, unit = label.partition(" / ")
-    return (name, unit) if slash and not re.search(r"[^\W\d]{6}", unit) else (label, "")
+    return (name, unit) if slash and not re.search(r"[^\W\d]{6}|[A-Z]{3}", unit) else (label, "")
 
 
 def bracketed(text: str) -> str:

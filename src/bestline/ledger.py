@@ -50,9 +50,7 @@ class Places(NamedTuple):
         return Places(self.numbers, tuple((unit, name) for unit, _ in self.labels))
 
     def in_column(self, name: str) -> "Places":
-        return Places(
-            self.numbers, tuple((f"{name} at {unit}", file) for unit, file in self.labels)
-        )
+        return Places(self.numbers, tuple((f"{name}, {unit}", file) for unit, file in self.labels))
 
 
 def joined_places(parts: Sequence[Places], sizes: Sequence[int]) -> Places:

@@ -175,9 +175,8 @@ def checked(name: str, about: About, value: object) -> object:
             case "range":
                 return _ends(value)
             case "lines":
-                if isinstance(value, Iterable) and not isinstance(value, str | Span):
-                    return tuple(map(_span, value))
-                return (_span(value),)
+                is_one = isinstance(value, str | Span) or not isinstance(value, Iterable)
+                return _spans([value] if is_one else value)  # type: ignore[arg-type]
     except ValueError as mend:
         raise DataError(f"is {value!r:.60}; {mend}", option=name) from None
     return value
@@ -197,6 +196,11 @@ def _ends(value: object) -> tuple[object, ...] | None:
     if len(ends) != 2:
         raise ValueError("give the lowest and the highest x, with None for an open end")
     return None if ends[0] is None and ends[1] is None else ends
+
+
+def _spans(items: Iterable[object]) -> tuple[Span, ...]:
+    parts = (i.split(",") if isinstance(i, str) and ":" not in i else [i] for i in items)
+    return tuple(_span(each) for part in parts for each in part)
 
 
 def _span(item: object) -> Span:

@@ -81,7 +81,7 @@ def test_trials_pool(csv):
     path = csv("x,t1 (s),t2 (s)\n0,1,2\n1,3,\n2,4,7\n")
     fit = bestline.fit("x", ["t1 (s)", "t2 (s)"], data=path)
     assert fit.slope == close(np.polyfit([0, 1, 2, 0, 2], [1, 3, 4, 2, 7], 1)[0])
-    assert (fit.y_name, fit.y_unit, fit.dropped_at) == ("t (s)", "s", ("t2 (s) at line 3",))
+    assert (fit.y_name, fit.y_unit, fit.dropped_at) == ("t (s)", "s", ("t2 (s), line 3",))
     with pytest.raises(DataError, match="one unit"):
         bestline.fit("x", ["a (s)", "b (ms)"], data={"x": X, "a (s)": Y, "b (ms)": Y})
 
@@ -96,3 +96,21 @@ def test_years_months_and_days_make_dates(csv):
     assert (fit.slope, fit.dropped, fit.x_range[0]) == (2, 1, np.datetime64("2024-02-28"))
     frame = pd.DataFrame({"year": [2023, 2024], "month": [12, 1], "y": [0, 62]})
     assert bestline.fit(["year", "month"], "y", data=frame).slope == 2
+
+
+def test_a_week_or_a_quarter_is_never_taken_for_a_month():
+    for other in ("week", "Quarter", "day"):
+        with pytest.raises(DataError, match="seems not to be the month"):
+            bestline.fit(
+                ["year", other], "y", data={"year": [2020] * 5, other: range(1, 6), "y": Y}
+            )
+    assert bestline.fit(["2024-01-01", "2024-01-03"], "y", data={"y": [2, 4]}).slope == 1
+
+
+def test_a_last_day_is_kept_whole_and_a_float32_is_found():
+    hours = np.datetime64("2024-01-01T00") + np.arange(96)
+    assert bestline.fit(hours, range(96), between=("2024-01-02", "2024-01-03")).n == 48
+    assert bestline.fit(hours, range(96), between=(None, "2024-01-02 00:00")).n == 25
+    data = {"x": X, "y": Y, "f": np.float32([0.1, 0.1, 0.1, 0.2, 0.2])}
+    assert bestline.fit("x", "y", data=data, where={"f": 0.1}).n == 3
+    assert bestline.fit(X, Y, exclude="3,4").n == 3

@@ -170,3 +170,54 @@ def test_the_steps_open_with_the_straightened_columns():
         *("point", "V", "log10(V)", "1", "2", "0.3010299957", "2", "10", "1"),
         *("3", "100", "2"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("y", "options", "advice"),
+    [
+        (lambda x: np.exp(-9 / x), {"y_as": "ln"}, "x as reciprocal and y as ln"),
+        (lambda x: 10 * x / (3 + x), {}, "x as reciprocal and y as reciprocal"),
+        (lambda x: 10 * x / (3 + x), {"x_as": "ln"}, "x as reciprocal and y as reciprocal"),
+        (lambda x: x * x + 9, {}, "fit x as square."),
+        (lambda x: x + 9, {"y_as": "ln"}, "fit y as it is."),
+    ],
+)
+def test_the_advice_on_a_curve_leads_to_its_law(y, options, advice):
+    x = np.arange(1.0, 11)
+    report = str(bestline.fit(x, y(x), **options))
+    assert advice in report
+    assert "ar1" not in report
+
+
+def test_laws_in_words_when_x_is_short_far_from_zero_or_of_little_effect():
+    def report(x, y, **options):
+        return str(bestline.fit(x, y, y_as="ln", **options))
+
+    assert "y halves as t rises by 0.0010000 s." in report(
+        [0, 0.001, 0.002], [8, 4, 2], x_name="t (s)", sigma=0.02
+    )
+    assert "exp((x - 2015) / time constant)" in (
+        text := report(range(2015, 2019), [100, 200, 400, 800])
+    )
+    assert "first value = 100" in text
+    assert "33.8 to unbounded" in report(range(1, 7), [5.1, 4.8, 5.15, 5.05, 4.9, 5.02])
+    with pytest.raises(DataError, match="sign"):
+        bestline.fit([1, 2, 3, 4], [2, 4.1, 5.9, 8], y_as="square").inverse(-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "unit"),
+    [
+        ("T(s)", "s"),
+        ("[S] (mM)", "mM"),
+        ("k (1/(M s))", "1/(M s)"),
+        ("f (Hz)", "Hz"),
+        ("v / m s⁻¹", "m s⁻¹"),
+    ]
+    + [
+        (name, "")
+        for name in ("Abs (540 nm)", "Debt / GDP", "log (V)", "f(x)", "GDP (2020)", "mg/L")
+    ],
+)
+def test_units_in_names(name, unit):
+    assert bestline.fit([1, 2], [3, 4], y_name=name).y_unit == unit

@@ -92,3 +92,9 @@ def test_long_names_wrap_and_stay_inside_the_figure():
     assert len(figure.axes) == 1
     assert min(x0, y0, figure.get_figwidth() - x1, figure.get_figheight() - y1) >= 0
     plt.close("all")
+
+
+def test_squares_are_not_drawn_on_axes_of_plain_values(ax):
+    bestline.fit(X, Y).plot(ax)
+    with pytest.raises(bestline.DataError, match="straightened in another way"):
+        bestline.fit(X, Y, y_as="square").plot(ax)

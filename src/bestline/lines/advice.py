@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 
 from bestline.distributions import t_interval
-from bestline.lines.checks import FALSE_ALARMS, Findings, InfluentialPoint, Pattern
+from bestline.lines.checks import FALSE_ALARMS, Findings, InfluentialPoint, Pair, Pattern
 from bestline.records import Check
 from bestline.rows.prepare import Rows
 from bestline.show.equation import Equation
@@ -31,7 +31,7 @@ def checks_of(findings: Findings, model: Model, equation: Equation, rows: Rows) 
         if curve is findings.curvature
         else "follow a curve or a cycle"
     )
-    advice = _straightening(findings.logs, equation)
+    advice = _straightening(findings.straighter, equation)
     bend = f"The points {shape} ({_p(curve)}), so a line misleads. {advice}"
     if model.through_origin:
         bend = (
@@ -66,17 +66,26 @@ def checks_of(findings: Findings, model: Model, equation: Equation, rows: Rows) 
     ]
 
 
-def _straightening(logs: str, equation: Equation) -> str:
-    axes = {"x": equation.axis, "y": equation.y_axis}
-    if not logs or any(axes[k].straightened or axes[k].per for k in logs):
-        return (
-            f"Look at the residuals, and try a narrower range of {printable(equation.axis.symbol)}."
+def _straightening(laws: list[Pair], equation: Equation) -> str:
+    axes = x, _ = equation.axis, equation.y_axis
+    if not (laws := [law for law in laws if not (x.per and law[0])]):
+        return f"Look at the residuals, and try a narrower range of {printable(x.symbol)}."
+    taken = [
+        f"the {how.replace('ln', 'log')} of {a.symbol}"
+        for how, a in zip(laws[0], axes, strict=True)
+        if how
+    ]
+    first, *others = (
+        " and ".join(
+            f"{k} as {how or 'it is'}"
+            for k, how, a in zip("xy", law, axes, strict=True)
+            if how or a.straightened
         )
-    names, ways = (
-        " and ".join(printable(axes[k].symbol) for k in logs),
-        " and ".join(f"{k} as ln" for k in logs),
+        for law in laws
     )
-    return f"Taking the log of {names} makes them much straighter: fit {ways}."
+    start = f"Taking {' and '.join(taken)} makes them" if taken else "As they were, they are"
+    rest = f" So would {', or '.join(others)}; let your theory choose." * bool(others)
+    return printable(f"{start} much straighter: fit {first}.{rest}")
 
 
 def check(name: str, pattern: Pattern, subject: str, flag: str) -> Check:

@@ -1,12 +1,13 @@
 """Tests of whether a straight line with even, independent scatter suits the data."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from bestline.axis import Axis
 from bestline.distributions import beta_below, f_test, t_test
 from bestline.lines import robust
 from bestline.lines.diagnostics import Diagnostics, Residuals
@@ -22,7 +23,14 @@ _ALL_BUT_DECIDES = 0.98  # a leverage at which the other points no longer hold t
 _SLIGHT = 0.1  # a correlation with the residuals that changes no conclusion, however sure it is
 _SMOOTH = 0.5  # the autocorrelation of the residuals' steps, which for AR(1) errors is below 0
 _ROUNDING = 1e-20  # a share of a unit vector's square that only rounding leaves
-_MOST_TRIED = 2_000  # points on which to try logs
+_MOST_TRIED = 2_000  # points on which to try straightenings
+
+Pair: TypeAlias = tuple[str | None, str | None]
+# The straightenings that common laws need: exponential, logarithmic, power,
+# Arrhenius, inverse, Lineweaver and Burk's, and squares.
+_LAWS: list[Pair] = [(None, None), (None, "ln"), ("ln", None), ("ln", "ln"), ("reciprocal", "ln")]
+_LAWS += [("reciprocal", None), (None, "reciprocal"), ("reciprocal", "reciprocal")]
+_LAWS += [("square", None), (None, "square")]
 
 
 class Pattern(NamedTuple):
@@ -48,7 +56,7 @@ class InfluentialPoint(NamedTuple):
 class Findings(NamedTuple):
     curvature: Pattern
     waves: Pattern  # any smooth curve, such as a cycle
-    logs: str  # "x", "y" or "xy", if their logs would be much straighter
+    straighter: list[Pair]  # ways in which x and y would be much straighter
     spread: Pattern
     autocorrelation: Pattern
     durbin_watson: float
@@ -56,7 +64,7 @@ class Findings(NamedTuple):
     influential: InfluentialPoint | None
 
 
-def examine(diagnostics: Diagnostics) -> Findings:
+def examine(diagnostics: Diagnostics, original: Callable[[], tuple[Array, Array]]) -> Findings:
     model, points, residuals = diagnostics.model, diagnostics.points, diagnostics.residuals()
     order = order_to_test(points, diagnostics.order)
     series = residuals.take(order)
@@ -71,10 +79,14 @@ def examine(diagnostics: Diagnostics) -> Findings:
     cycles = points.size * math.sqrt(durbin_watson(series.e)) / (2 * math.pi)
     is_bent = runs.flagged and (curvature.flagged or cycles < 2.5)
     waves = _waves(series) if is_bent else Pattern()
+    straighter: list[Pair] = []
+    if is_bent or curvature.flagged:
+        straighter, gain = _straightest(*original(), points)
+        waves = runs if is_bent and gain > 10 else waves
     return Findings(
         curvature,
         waves,
-        _straightening_logs(points) if curvature.flagged or waves.flagged else "",
+        straighter,
         _spread(model, rest),
         runs,
         durbin_watson(
@@ -167,20 +179,26 @@ def lag_one(values: Array) -> Pattern:
     return Pattern(t_test(z, math.inf).p / 2 if z > 0 else 1 - t_test(z, math.inf).p / 2, r)
 
 
-@np.errstate(all="ignore")  # a value with no log rules that log out
-def _straightening_logs(points: Points) -> str:
-    x, y = (
-        column.take(slice(None, None, points.size // _MOST_TRIED + 1)).floats()
-        for column in points[:2]
-    )
-    trials = {"": (x, y), "x": (np.log(x), y), "y": (x, np.log(y)), "xy": (np.log(x), np.log(y))}
-    # A log must leave far less unexplained to be worth advising, and two must beat one.
-    unexplained = {
-        k: (1 - np.corrcoef(*pair)[0, 1] ** 2 + 1e-12) * 3 ** len(k) for k, pair in trials.items()
+@np.errstate(all="ignore")  # a value outside a straightening's domain rules it out
+def _straightest(x: Array, y: Array, fitted: Points) -> tuple[list[Pair], float]:
+    """Return the laws that leave far less unexplained than the fit does, and by what factor."""
+    rows = slice(None, None, len(x) // _MOST_TRIED + 1)
+
+    def unexplained(x: Array, y: Array) -> float:
+        return float(1 - np.corrcoef(x, y)[0, 1] ** 2 + 1e-12)
+
+    now = unexplained(fitted.x.take(rows).floats(), fitted.y.take(rows).floats())
+    shares = {
+        (x_as, y_as): unexplained(
+            Axis(straightened=x_as).forward(x[rows]), Axis(straightened=y_as).forward(y[rows])
+        )
+        for x_as, y_as in _LAWS
     }
-    return min(
-        (k for k in trials if np.isfinite(unexplained[k])), key=unexplained.__getitem__, default=""
-    )
+    better = sorted((law for law in _LAWS if shares[law] < now / 3), key=shares.__getitem__)
+    least = shares[better[0]] if better else now
+    return [
+        law for law in better[:3] if shares[law] < 2 * least
+    ], now / least  # data cannot part these
 
 
 def _spread(model: Model, residuals: Residuals) -> Pattern:

@@ -346,6 +346,10 @@ class Fit(LineWithErrors):
         )
         if not np.isfinite(values := readings.floats()).all():
             raise DataError(f"a reading has no {self.y_as}, so the line gives it no x")
+        if self.y_as == "square" and (y_axis.back(values) * column.scaled().floats() < 0).any():
+            raise DataError(
+                "a reading has the opposite sign to the data, so the line gives it no x"
+            )
         x = inverse.x_at(self._model, sum(map(readings.at, range(count))) / Fraction(count))
         given = x_axis.back(np.array([math.nan if x is None else rounded(x)]))
         sd = np.asarray(self._new_point_sd(given, values.mean(), weight, sigma)).item()
@@ -377,7 +381,9 @@ class Fit(LineWithErrors):
     def _examine(self) -> _Examined:
         if self._examined is None:
             rows = self._dataset.rows()
-            findings = checks.examine(Diagnostics(self._model, rows.points, self.per is not None))
+            findings = checks.examine(
+                Diagnostics(self._model, rows.points, self.per is not None), lambda: rows.original
+            )
             found = checks_of(findings, self._model, self._equation, rows)
             self._examined = _Examined(tuple(found), findings.durbin_watson)
         return self._examined

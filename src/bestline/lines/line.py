@@ -191,7 +191,7 @@ class Line(ABC):
             self._dataset.ledger.notes(),
             self._undefined(),
             partial(self._describe, level),
-            partial(self._law, level),
+            partial(self._law, level, is_shown=True),
             partial(self._picture, level),
             getattr(self, "steps", None),
         )
@@ -337,13 +337,17 @@ class Line(ABC):
     def _height_uncertainty(self, x: Fraction, level: float) -> Uncertainty:
         return Uncertainty()
 
-    def _law(self, level: float) -> dict[str, Estimate]:
+    def _law(self, level: float, is_shown: bool = False) -> dict[str, Estimate]:
         x, y = self._dataset.axis, self._dataset.y_axis
         if not (x.log_of_base or y.log_of_base):
             return {}
-        start = Fraction(self._sums.x_min if x.kind == "date" else 0)
+        low, high = Fraction(self._sums.x_min), Fraction(self._sums.x_max)
+        # With years as x, y at x = 0 means nothing to a reader, and may be too small for a double.
+        is_far = is_shown and not (x.per or x.straightened) and abs(low) > 5 * (high - low) > 0
+        start = low if is_far or x.kind == "date" else Fraction(0)
         height = self._height_uncertainty(start, level).about(rounded(self._line.at(start)))
-        return law_of(x, y, self._uncertainties(level)[0].about(self.slope), height)
+        law = law_of(x, y, self._uncertainties(level)[0].about(self.slope), height)
+        return {"first" if is_far and name == "factor" else name: law[name] for name in law}
 
     def _undefined(self) -> list[str]:
         """Say why any statistic is undefined."""

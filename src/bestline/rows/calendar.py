@@ -1,6 +1,7 @@
 """Dates from separate columns of years, months and perhaps days."""
 
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,11 +15,27 @@ from bestline.rows.choosing import by_value
 from bestline.rows.objects import is_missing
 from bestline.rows.prepare import leaving_out
 from bestline.rows.values import column_from
+from bestline.sums.sums import Array
 
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
     *("october", "november", "december"),
 )
+
+
+# Names that show a column to be something else than the month, or than the day of the month.
+_NOT_MONTH = r"(?i)week|wk|woche|qu?a?rt|qtr|^q$|trim|day|doy|^dd?$|tag|jour|hour|season"
+_NOT_DAY = r"(?i)^mo|^mm?$|week|wk|doy|year|hour|time"
+
+
+def check_names(names: Sequence[str]) -> None:
+    """A week or a quarter would pass for a month, and give a wrong slope."""
+    for name, other, part in zip(names, (_NOT_MONTH, _NOT_DAY), ("month", "day"), strict=False):
+        if re.search(other, name):
+            problem = (
+                f"takes the year, the month and the day, and {name!r} seems not to be the {part}"
+            )
+            raise DataError(problem, option="x")
 
 
 def dates_from(
@@ -40,10 +57,15 @@ def dates_from(
     is_date = is_whole.all(0) & (days.astype("M8[M]") == months)
     is_wrong = ~np.logical_or.reduce([is_date, np.isnan(parts).any(0), *(m for _, m in unwanted)])
     if is_wrong.any():
-        place = places.at(int(is_wrong.argmax()))
-        problem = f"the columns of x make no date at {place}; give the year, in four digits, first"
+        place = places.at(row := int(is_wrong.argmax()))
+        problem = f"{_named(parts[:, row], len(others))} at {place} is no date; correct it"
         raise DataError(problem, leaving_out(place), place=place)
     return Column(days.view(np.int64), SECONDS["day"], "date").masked(~is_date)
+
+
+def _named(parts: Array, count: int) -> str:
+    values = [f"{part:g}" if part else "unreadable" for part in parts[: count + 1]]
+    return ", ".join(map(" ".join, zip(("year", "month", "day"), values, strict=False)))
 
 
 def _number(value: object) -> float:

@@ -11,7 +11,7 @@ import numpy as np
 from bestline.column import Column
 from bestline.errors import DataError
 from bestline.ledger import Places, Reason
-from bestline.options import Options, Span
+from bestline.options import SECONDS, Options, Span
 from bestline.reading import ReadOptions
 from bestline.rows.batch import Unwanted
 from bestline.rows.objects import is_missing
@@ -54,7 +54,8 @@ def by_x(options: Options, x: Column, name: str, reading: ReadOptions | None = N
     why = f"outside {low} to {high}"
     if low is None or high is None:
         why = f"above {high}" if low is None else f"below {low}"
-    return ((Reason("excluded", f"with {name} {why}"), outside & ~missing),)
+    clock = " (taken as UTC where no zone is given)" * x.zoned
+    return ((Reason("excluded", f"with {name} {why}{clock}"), outside & ~missing),)
 
 
 def _end(
@@ -69,6 +70,9 @@ def _end(
     value = column.values.item(0)
     # A float means what was typed, so that 0.1 keeps a decimal 0.10 in the range.
     end = Fraction(repr(value) if isinstance(value, float) else value) * column.unit / x.unit
+    is_day = ":" not in str(given) and x.kind == "date"
+    if is_day and not is_low:  # all of that day
+        end += (SECONDS["day"] - Fraction(1, 10**9)) / x.unit
     if x.values.dtype.kind in "iu":
         return math.ceil(end) if is_low else math.floor(end)
     is_exact = x.values.dtype.hasobject and float not in map(type, x.values)
@@ -125,7 +129,11 @@ def _is_same(value: object, wanted: object) -> bool:
         return is_missing(value) and (is_missing(wanted) or wanted == "")
     texts = [str(each).lower() if isinstance(each, bool) else str(each) for each in (value, wanted)]
     if all(map(_PLAIN_NUMBER.fullmatch, texts)):
-        return Fraction(texts[0]) == Fraction(texts[1])
+        is_single = (
+            isinstance(value, float) and abs(value) < 1e38 and float(np.float32(value)) == value
+        )
+        shortest = str(np.float32(texts[0])) if is_single else texts[0]  # as a float32 was typed
+        return Fraction(texts[1]) in (Fraction(texts[0]), Fraction(shortest))
     is_truth = isinstance(value, bool) or isinstance(wanted, bool)
     if is_truth and texts[0].lower() == texts[1].lower():
         return True

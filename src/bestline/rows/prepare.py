@@ -25,6 +25,7 @@ from bestline.sums.sums import Array, Sums, Weights, weight_from
 
 _INVERSE_POWER = {None: 0, "weights": 0, "1/x": 1, "1/x2": 2, "sigma": 2}
 _FIRST_SEARCH = 1 << 13
+_MOST_OFFERED = 12  # rows in one mend
 
 
 class Tally(NamedTuple):
@@ -86,13 +87,20 @@ class Rows(NamedTuple):
     def refuse(self, bad: Array, fault: str, mend: str, *others: Mend) -> None:
         """Raise an error for the first point that is `bad`."""
         if bad.any():
-            place = self.place(int(bad.argmax()))
-            raise DataError(f"{fault} at {place}; {mend}", leaving_out(place), *others, place=place)
+            points = bad.nonzero()[0]
+            places = [self.place(point) for point in points[:_MOST_OFFERED].tolist()]
+            more = f" and {len(points) - 1:,} more" * (len(points) > 1)
+            problem = f"{fault} at {places[0]}{more}; {mend}"
+            raise DataError(problem, leaving_out(*places), *others, place=places[0])
 
 
-def leaving_out(place: Place) -> Mend:
-    line = f"{place.within}:{place.number}" if place.within else place.number
-    return Mend("exclude", [line], "to leave it out")
+def leaving_out(*places: Place) -> Mend:
+    when = f"to leave {'them' if places[1:] else 'it'} out"
+    if places[0].within.startswith("partition "):
+        return Mend("where", None, when)  # Dask's rows have no positions
+    return Mend(
+        "exclude", [f"{p.within}:{p.number}" if p.within else p.number for p in places], when
+    )
 
 
 def prepare(batch: Batch, source: Source) -> Rows:

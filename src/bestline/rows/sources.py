@@ -69,11 +69,15 @@ def source_of(
 
 
 def are_names(item: object, data: object) -> bool:
-    """Say whether x or y is a list of columns. Beside a frame, whole numbers are values."""
+    """Say whether x or y is a list of columns. Beside a frame, it may also be values."""
     if data is None or not (isinstance(item, list | tuple) and item):
         return False
-    kinds = str | int if isinstance(data, Table | str | os.PathLike) else str
-    return all(isinstance(each, kinds) for each in item)
+    if isinstance(data, Table | str | os.PathLike | list | tuple):
+        return all(map(frames.is_name, item))
+    is_text = all(isinstance(each, str) for each in item)
+    return is_text and not {str(k).lower() for k in frames.names_in(data)}.isdisjoint(
+        map(str.lower, item)
+    )
 
 
 def _table_of(data: object) -> Table | None:
@@ -196,8 +200,9 @@ def _batches(
     columns += [_column(values[k], labels[k], unwanted, size) for k in range(2, count)]
     x, *others = _paired(columns, labels)
     if request.date_parts:
-        from bestline.rows.calendar import dates_from
+        from bestline.rows.calendar import check_names, dates_from
 
+        check_names(labels[parts_from:conditions_from])
         x = dates_from(x, values[parts_from:conditions_from], places, unwanted)
     trials, extras = others[: request.trials], others[request.trials :]
     w = None if request.weighting is None else x if names.w is None else extras.pop(0)

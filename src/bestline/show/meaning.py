@@ -22,6 +22,7 @@ _TITLES = {
     "time_constant": "time constant",
     "exponent": "exponent",
     "factor": "factor",
+    "first": "first value",
     "efficiency": "efficiency",
 }
 
@@ -59,11 +60,14 @@ def stated(
     value, se, low, high = estimate
     place, has_error = place_for(estimate), 0 < se < math.inf
     text = with_error(value, se) if has_error and place == place_of(se) else to_place(value, place)
+    ends = span(low, high, place)
+    if with_interval and high > 4 * low > 0:  # known only to a factor, which no ± can say
+        text, ends = figure(value, 3), f"{figure(low, 3)} to {figure(high, 3)}"
     text = f"{name} = {text}{_after(unit)}"
     if (with_interval or not has_error) and not (
         low == high or (math.isnan(low) and math.isnan(high))
     ):
-        text += f" ({percent(level)} interval {span(low, high, place)})"
+        text += f" ({percent(level)} interval {ends})"
     return text
 
 
@@ -73,6 +77,17 @@ def meaning(equation: Equation, slope: Estimate, law: Mapping[str, Estimate], le
     step = f"as {x.term(x.symbol)} rises by 1{_after(unit_of(x))}"
     if x.per:
         step = f"{'an' if x.per == 'hour' else 'a'} {x.per}"
+    if "percent" in law and not -75 < law["percent"].value < 300:  # 1 is too long a step of x
+        verb, time = (
+            ("halves", law["half_life"])
+            if "half_life" in law
+            else ("doubles", law["doubling_time"])
+        )
+        size = to_place(time.value, place_for(time))
+        step = (
+            f"every {size} {x.per}s" if x.per else f"as {x.symbol} rises by {size}{_after(x.unit)}"
+        )
+        return f"{'' if equation.is_exact else 'On average, '}{y.symbol} {verb} {step}."
     if "percent" in law:
         slope, subject, unit = law["percent"], y.symbol, "%"
     elif "per_tenfold" in law:
@@ -101,6 +116,11 @@ def law_lines(equation: Equation, law: Mapping[str, Estimate], level: float) -> 
     x, y, lines = equation.axis, equation.y_axis, []
     if "exponent" in law:
         lines = [f"{y.symbol} = factor × {bracketed(x.symbol)}^exponent"]
+    elif "first" in law:
+        term = f"({x.symbol} - {equation.x_text(equation.x_min)})".replace("- -", "+ ")
+        lines = [
+            f"{y.symbol} = first value × exp({'-' * (equation.slope < 0)}{term} / time constant)"
+        ]
     elif "factor" in law:
         sign = "-" * (equation.slope < 0)
         power = f"{figure(equation.slope * y.log_of_base, 6)} × {equation.x_term()}"
@@ -112,7 +132,7 @@ def law_lines(equation: Equation, law: Mapping[str, Estimate], level: float) -> 
             unit = f"{x.per}s" if x.per else x.unit
             if name == "efficiency":
                 estimate, unit = Estimate(*(100 * part for part in estimate)), "%"
-            elif name in ("factor", "exponent"):
+            elif name in ("factor", "first", "exponent"):
                 unit = "" if "exponent" in law else y.unit
             lines.append(stated(title, estimate, unit, level, with_interval=True))
     return lines

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
-from matplotlib import dates, font_manager, ticker
+from matplotlib import dates, font_manager, patheffects, ticker
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as PlotAxis
@@ -24,6 +24,7 @@ from bestline.sums.sums import Array
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _GREY = "#666666"
 _DENSITY_FROM, _CELLS = 20_000, 240
+_MANY = 3_000  # points, which merge into a cloud
 _MOST_HOLLOW = 5_000
 _HOLLOW_REACH = 5  # spans of the data, past which a point left out would squash the others
 
@@ -35,6 +36,7 @@ class _Drawn(NamedTuple):
     title: str
     colour: object
     parts: list[Artist]
+    scales: list[str | None]  # each axis's straightening, unless it shows the original values
 
 
 def drawn(picture: Picture, style: Style, ax: Axes | None) -> Axes:
@@ -83,7 +85,10 @@ def _draw_figure(picture: Picture, style: Style, figure: Figure) -> Axes:
 
 def _draw_line(picture: Picture, style: Style, ax: Axes) -> Axes:
     equation, y_axis = picture.equation, picture.equation.y_axis
-    earlier = [line for line in ax.lines if hasattr(line, "bestline")]
+    earlier: list[Any] = [line for line in ax.lines if hasattr(line, "bestline")]
+    scales = [None if axis.log_of_base else axis.straightened for axis in (equation.axis, y_axis)]
+    if earlier and earlier[0].bestline.scales != scales:
+        raise DataError("these axes hold a fit that was straightened in another way; use new ones")
     colour: Any = style.color or _COLOURS[len(earlier) % len(_COLOURS)]
     accent = colour if earlier or style.color else _COLOURS[1]
     _draw_points(ax, picture, y_axis, colour)
@@ -97,6 +102,8 @@ def _draw_line(picture: Picture, style: Style, ax: Axes) -> Axes:
         else "fitted line"
     )
     (line,) = ax.plot(x, _up(picture.line_y, y_axis), color=accent, lw=1.6, zorder=2, label=label)
+    if len(picture.x) > _MANY:
+        line.set_path_effects([patheffects.withStroke(linewidth=3.2, foreground="white")])
     parts: list[Artist] = []
     for band, filled in zip(picture.bands if style.bands else (), (True, False), strict=False):
         low, high = _up(band.low, y_axis), _up(band.high, y_axis)
@@ -110,7 +117,7 @@ def _draw_line(picture: Picture, style: Style, ax: Axes) -> Axes:
     parts += _draw_excluded(ax, picture, colour)
 
     title = f"{_wrapped(equation.text(), 75)}\n{picture.subtitle}"
-    line.bestline = _Drawn(name, title, colour, parts)  # type: ignore[attr-defined]
+    line.bestline = _Drawn(name, title, colour, parts, scales)  # type: ignore[attr-defined]
     if has_title or not earlier:
         title = _wrapped(style.title or "", 65) if has_title else title
         ax.set_title(title, fontsize=13 if has_title else 11, **_as_text(title))
@@ -138,7 +145,7 @@ def _draw_line(picture: Picture, style: Style, ax: Axes) -> Axes:
 
 def _share_axes(ax: Axes, line: Any) -> None:
     """Among several fits, each has one colour and one entry in the legend."""
-    name, title, colour, parts = line.bestline
+    name, title, colour, parts, _ = line.bestline
     line.set(color=colour, label=name)
     for part in parts:
         part.set(label="_", **({} if part.get_gid() == "excluded" else {"color": colour}))
@@ -167,7 +174,7 @@ def _draw_points(ax: Axes, picture: Picture, y_axis: Axis, colour: Any) -> None:
     if count >= _DENSITY_FROM and np.ptp(picture.x) > 0:
         _draw_density(ax, picture, y_axis, colour)
         return
-    x, y, many = _across(picture.x, equation), _up(picture.y, y_axis), count > 3_000
+    x, y, many = _across(picture.x, equation), _up(picture.y, y_axis), count > _MANY
     if picture.y_sigma is not None:
         dy = np.abs(_up(picture.y + np.outer((-1, 1), picture.y_sigma), y_axis) - y)
         dx = picture.x_sigma
@@ -192,7 +199,17 @@ def _draw_excluded(ax: Axes, picture: Picture, colour: Any) -> list[Artist]:
     x, y = _across(x[near], picture.equation), _up(y[near], picture.equation.y_axis)
     label = "left out" + f" ({far:,} off the plot)" * bool(far)
     look: dict[str, Any] = {"facecolors": "none", "edgecolors": colour, "lw": 1, "gid": "excluded"}
-    return [ax.scatter(x, y, 28 if len(x) < 300 else 9, zorder=3, label=label, **look)]
+    return [
+        ax.scatter(
+            x,
+            y,
+            28 if len(x) < 300 else 9,
+            alpha=1 if len(x) < 300 else 0.2,
+            zorder=1,
+            label=label,
+            **look,
+        )
+    ]
 
 
 def _draw_density(ax: Axes, picture: Picture, y_axis: Axis, colour: Any) -> None:
@@ -243,11 +260,12 @@ def _label(ax: Axes, equation: Equation, y_axis: Axis, y_width: int) -> None:
 
 def _mark_log(axis: PlotAxis) -> None:
     """Over a few powers of ten, plain numbers such as 0.5, 1 and 2 read best."""
-    low, high = axis.get_data_interval()
+    axis.axes.autoscale_view()
+    low, high = sorted(axis.get_view_interval())
     if 0 < high / low < 3_000:
-        is_narrow = high / low < 12
+        steps = (1, 2, 5) if high / low > 30 else (1, 1.5, 2, 3, 5, 7)
         axis.set_major_locator(
-            ticker.AutoLocator() if is_narrow else ticker.LogLocator(subs=(1, 2, 5))
+            ticker.LogLocator(subs=steps) if high / low > 4 else ticker.AutoLocator()
         )
         axis.set_major_formatter(ticker.StrMethodFormatter("{x:.9g}"))
         axis.set_minor_formatter(ticker.NullFormatter())
