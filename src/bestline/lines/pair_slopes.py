@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bestline.distributions import critical_t
 from bestline.lines.inversions import count_inversions, pick_inversions
+from bestline.lines.kendall import sen_ranks, ties_in
 from bestline.records import Interval
 from bestline.sums.exact_line import Evaluator, ExactLine
 from bestline.sums.points import Points
@@ -43,8 +43,8 @@ class PairSlopes:
         new_x = _is_new(self._x.values)
         new_point = new_x | _is_new(self._y.values)
         self._x_rank, self._point_rank = new_x.cumsum(), new_point.cumsum()
-        self._x_ties, self._repeats = _run_lengths(new_x), _pairs(_run_lengths(new_point))
-        self.count = self._n * (self._n - 1) // 2 - _pairs(self._x_ties)
+        self._x_ties, self._repeats = ties_in(self._x_rank), _pairs(_run_lengths(new_point))
+        self.count = self._n * (self._n - 1) // 2 - int(self._x_ties.pairs)
         ends = (0, np.arange(self._n)), (self.count, np.argsort(-self._x_rank, kind="stable"))
         self._cuts = [_Cut(rank, rank, Fraction(0), order, order) for rank, order in ends]
 
@@ -79,11 +79,8 @@ class PairSlopes:
         return ExactLine(x, y, slope)
 
     def ranks_of_interval(self, level: float) -> tuple[int, int]:
-        """Sen's (1968) interval, from the variance of Kendall's S with ties in x."""
-        sizes = np.append(self._x_ties, self._n).astype(float)
-        terms = sizes * (sizes - 1) * (2 * sizes + 5) / 18
-        width = critical_t(level, math.inf) * math.sqrt(terms[-1] - terms[:-1].sum())
-        return round((self.count - width) / 2) - 1, round((self.count + width) / 2)
+        low, high = sen_ranks(self._n, self._x_ties, level)
+        return int(low), int(high)
 
     def interval(self, level: float) -> Interval:
         low, high = self.ranks_of_interval(level)
