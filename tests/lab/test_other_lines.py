@@ -12,7 +12,7 @@ from scipy import stats
 
 import bestline
 from bestline import DataError
-from bestline.lines import pair_slopes
+from bestline.lines import pair_slopes, slope_search
 from tests.truth import X, Y, close
 
 # Pearson's (1901) points with York's (1966) weights.
@@ -121,10 +121,17 @@ def tied_inputs(seed):
     ][seed % 7]
 
 
-@pytest.mark.parametrize("samples", [8, 5_000])
+@pytest.fixture(params=["listed", "searched", "sampled"])
+def each_way(request, monkeypatch):
+    """Take few points the ways that many go."""
+    if request.param != "listed":
+        monkeypatch.setattr(pair_slopes, "MOST_LISTED", 0)
+    if request.param == "sampled":
+        monkeypatch.setattr(slope_search, "_FEWEST_SAMPLES", 8)
+
+
 @pytest.mark.parametrize("seed", range(42))
-def test_theil_sen_equals_the_brute_force_median(seed, samples, monkeypatch):
-    monkeypatch.setattr(pair_slopes, "_FEWEST_SAMPLES", samples)  # few: narrow down by sampling
+def test_theil_sen_equals_the_brute_force_median(seed, each_way):
     x, y = tied_inputs(seed)
     points = [(Fraction(a), Fraction(b)) for a, b in zip(x.tolist(), y.tolist(), strict=True)]
     slope = statistics.median(

@@ -6,63 +6,81 @@ import numpy as np
 
 from bestline.sums.sums import Array
 
-_SHORT = 32  # within runs this short, comparing every pair beats sorting
-_IS_EARLIER = np.triu(np.ones((_SHORT, _SHORT), bool), 1)[:, :, None]
+_SHORT = 16  # within runs this short, comparing every pair beats sorting
 
 
-def _padded(values: Array, multiple: int) -> Array:
-    """Append larger values, in order, which adds no inversion."""
-    more = np.arange(len(values), len(values) + -len(values) % multiple, dtype=values.dtype)
-    return np.concatenate([values, more])
+def positions(size: int) -> Array:
+    """Return 0, 1, 2 and so on, in the narrowest type that leaves a merge its spare bit."""
+    return np.arange(size, dtype=np.int32 if size < 2**29 else np.int64)
 
 
-def _short_runs(permutation: Array) -> tuple[Array, Array]:
-    """Return runs as columns, and whether each [earlier, later, run] is out of order."""
-    narrow = permutation.astype(np.int32 if len(permutation) < 2**29 else np.int64)
-    runs = np.ascontiguousarray(_padded(narrow, _SHORT).reshape(-1, _SHORT).T)
-    inverted = runs[:, None] > runs
-    inverted &= _IS_EARLIER
-    return runs, inverted
+def _short_runs(permutation: Array) -> Array:
+    """Return runs as columns. The last is filled with larger values, which adds no inversion."""
+    size = len(permutation)
+    runs = positions(size + -size % _SHORT)
+    runs[:size] = permutation
+    return np.ascontiguousarray(runs.reshape(-1, _SHORT).T)
+
+
+def _merged(runs: Array, width: int) -> tuple[Array, Array]:
+    """Merge each pair of sorted runs, and say where the values of the right ones land."""
+    tagged, whole = runs << 1, len(runs) - len(runs) % (2 * width)
+    for pairs in (tagged[:whole].reshape(-1, 2 * width), tagged[None, whole:]):
+        pairs[:, width:] += 1  # the last bit says which run a value came from
+        pairs.sort()
+    landed = (tagged & 1).astype(bool).nonzero()[0]
+    tagged >>= 1
+    return tagged, landed
 
 
 def _merges(short_runs: Array) -> Iterator[tuple[int, Array, Array]]:
     """Merge-sort bottom up, yielding each run length, the runs, and where the right runs land."""
     runs, width = np.sort(short_runs.T).ravel(), _SHORT
+    reach = int(np.abs(runs - positions(len(runs))).max())
     while width < len(runs):
-        runs = _padded(runs, 2 * width)
-        tagged: Array = (runs << 1).reshape(-1, 2 * width)
-        tagged[:, width:] += 1  # the last bit says which run a value came from
-        tagged.sort()
-        tagged = tagged.ravel()
-        yield width, runs, (tagged & 1).astype(bool).nonzero()[0]
-        runs, width = tagged >> 1, 2 * width
+        if width > 4 * reach:  # no value is far from its place, so only the runs' ends overlap
+            ends = runs[width // 2 :]
+            yield width // 2, ends, _merged(ends, width // 2)[1]
+            return
+        merged, landed = _merged(runs, width)
+        yield width, runs, landed
+        runs, width = merged, 2 * width
 
 
 def count_inversions(permutation: Array) -> int:
-    runs, inverted = _short_runs(permutation)
-    count = int(np.count_nonzero(inverted))
+    runs = _short_runs(permutation)
+    count = sum(int(np.count_nonzero(runs[:-gap] > runs[gap:])) for gap in range(1, _SHORT))
     for width, _, landed in _merges(runs):
         # Each value of a right run moves left by the number of larger values that it passes.
-        started = len(landed) * (2 * len(landed) + width - 1) // 2
+        size, (whole, rest) = len(landed), divmod(len(landed), width)
+        started = size * (size - 1) // 2 + width * (whole + 1) * (size + rest) // 2
         count += started - int(landed.sum())
     return count
 
 
 def pick_inversions(permutation: Array, picks: Array) -> tuple[Array, Array]:
     """Number the inverted pairs from 0, and return the two values of each of the sorted picks."""
-    runs, inverted = _short_runs(permutation)
-    found = inverted.ravel().nonzero()[0]
-    before, done = len(found), picks.searchsorted(len(found))
-    earlier, later, run = np.unravel_index(found[picks[:done]], inverted.shape)
-    larger, smaller = [runs[earlier, run]], [runs[later, run]]
+    runs, before, done = _short_runs(permutation), 0, 0
+    larger, smaller = np.empty((2, len(picks)), runs.dtype)
+
+    def among_next(count: int) -> tuple[slice, Array]:
+        nonlocal before, done
+        part = slice(done, int(picks.searchsorted(before + count)))
+        before, done = before + count, part.stop
+        return part, picks[part] - (before - count)
+
+    for gap in range(1, _SHORT):
+        earlier, later = runs[:-gap].ravel(), runs[gap:].ravel()
+        found = (earlier > later).nonzero()[0]
+        part, here = among_next(len(found))
+        larger[part], smaller[part] = earlier[found[here]], later[found[here]]
     for width, merging, landed in _merges(runs):
-        rank = np.arange(len(landed))
-        started = rank + (rank & -width) + width
-        ends = (started - landed).cumsum()
-        here = picks[done : picks.searchsorted(before + ends[-1])] - before
+        started = positions(len(landed))
+        started += (started & -width) + width
+        ends = np.subtract(started, landed, out=landed).cumsum(out=landed)
+        part, here = among_next(int(ends.max(initial=0)))
         owner = ends.searchsorted(here, side="right")
         # The values passed are the last ones of the left run, which ends where the right begins.
-        larger.append(merging[(started[owner] & -width) - (ends[owner] - here)])
-        smaller.append(merging[started[owner]])
-        before, done = before + int(ends[-1]), done + len(here)
-    return np.concatenate(larger), np.concatenate(smaller)
+        larger[part] = merging[(started[owner] & -width) - (ends[owner] - here)]
+        smaller[part] = merging[started[owner]]
+    return larger, smaller

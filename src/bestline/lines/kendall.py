@@ -58,7 +58,11 @@ def sen_ranks(n: Value, x_ties: Ties, level: float) -> tuple[Value, Value]:
 
     A rank below 0, or past the last slope, means that the end is unbounded.
     """
-    count = n * (n - 1) // 2 - x_ties.pairs
-    width = critical_t(level, math.inf) * np.sqrt(score_variance(n, x_ties))
+    return interval_ranks(n * (n - 1) // 2 - x_ties.pairs, score_variance(n, x_ties), level)
+
+
+def interval_ranks(count: Value, variance: Value, level: float) -> tuple[Value, Value]:
+    """Return the ranks between which S, with this variance, is not significant."""
+    width = critical_t(level, math.inf) * variance**0.5
     low, high = np.rint([(count - width) / 2, (count + width) / 2]).astype(np.int64)
     return low - 1, high

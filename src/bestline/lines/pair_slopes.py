@@ -1,175 +1,120 @@
-"""Exact ranks among the slopes of all pairs of points, without listing the pairs.
+"""The slopes between all pairs of points with different x, and their exact ranks."""
 
-Sort the points by y − t·x. As t rises past a pair's slope, that pair swaps places. So the slopes
-between two values of t are the inversions between two orders, which a merge sort can count or
-sample. Samples say where to cut next (Matoušek, 1991); they affect the time, never the answer.
-"""
-
-import math
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from fractions import Fraction
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
-from bestline.lines.inversions import count_inversions, pick_inversions
-from bestline.lines.kendall import sen_ranks, ties_in
-from bestline.records import Interval
-from bestline.sums.exact_line import Evaluator, ExactLine
+from bestline.column import fits_doubles
+from bestline.lines.kendall import mann_kendall_p, ties_in
+from bestline.lines.slope_search import SlopeSearch
+from bestline.sums.exact_line import ExactLine
 from bestline.sums.points import Points
-from bestline.sums.rational import over_one_denominator, rounded
+from bestline.sums.rational import over_one_denominator, rounded, signed_root
 from bestline.sums.sums import Array, Sums
 
-_FEWEST_SAMPLES = 2_000
-_LISTED_SAMPLES = 8  # list all the slopes that are left, once they are this few samples' worth
-
-
-class _Cut(NamedTuple):
-    """A slope, how many are below it and up to it, and the orders just before and after it."""
-
-    below: int
-    up_to: int
-    slope: Fraction
-    before: Array
-    after: Array
+MOST_LISTED = 300  # points, past which a search is quicker than a list of their pairs
+_MOST_CLOSE = 300  # slopes that doubles cannot tell apart, likewise
 
 
 class PairSlopes:
     def __init__(self, points: Points, sums: Sums) -> None:
-        order = np.argsort(points.x.values)
-        if not _is_new(points.x.values[order]).all():
-            order = np.lexsort((points.y.values, points.x.values))
-        self._x, self._y, self._n = points.x.take(order), points.y.take(order), points.size
-        new_x = _is_new(self._x.values)
-        new_point = new_x | _is_new(self._y.values)
-        self._x_rank, self._point_rank = new_x.cumsum(), new_point.cumsum()
-        self._x_ties, self._repeats = ties_in(self._x_rank), _pairs(_run_lengths(new_point))
-        self.count = self._n * (self._n - 1) // 2 - int(self._x_ties.pairs)
-        ends = (0, np.arange(self._n)), (self.count, np.argsort(-self._x_rank, kind="stable"))
-        self._cuts = [_Cut(rank, rank, Fraction(0), order, order) for rank, order in ends]
+        self.n, self._sums = points.size, sums
+        self.x_ties, self.y_ties = (ties_in(np.sort(column.values)) for column in points[:2])
+        self.count = self.n * (self.n - 1) // 2 - int(self.x_ties.pairs)
+        self._listed = _Listed.of(points)
+        if not self._listed:
+            self._search = SlopeSearch(points, sums, self.count)
 
-        # Doubles can tell nearly equal slopes apart only once a typical line is taken out.
-        self._rough = self._rough_line()
-        evaluator = Evaluator(
-            self._rough, sums, self._x, self._y, zero=(self._rough.x, self._rough.y)
+    @cached_property
+    def _search(self) -> SlopeSearch:
+        assert self._listed
+        return SlopeSearch(self._listed.points, self._sums, self.count)
+
+    def at(self, *ranks: int) -> list[Fraction]:
+        """Return the slope that has each of these numbers of slopes before it."""
+        found = [self._listed and self._listed.at(rank) for rank in ranks]
+        settled = [slope for slope in found if slope is not None]
+        return settled if len(settled) == len(ranks) else self._search.at(*ranks)
+
+    def ranks_of(self, slope: Fraction) -> range:
+        """Return the ranks that this slope has, or where they would be."""
+        ranks = self._listed and self._listed.ranks_of(slope)
+        return self._search.ranks_of(slope) if ranks is None else ranks
+
+    def line_with(self, slope: Fraction) -> ExactLine:
+        """Return the line with this slope through the median of y − slope·x."""
+        height = (self._listed or self._search).median_intercept(slope)
+        return ExactLine(Fraction(0), height, slope)
+
+    @cached_property
+    def score(self) -> int:
+        """Kendall's S: the rising pairs less the falling ones."""
+        level = self.ranks_of(Fraction(0))
+        return self.count - level.stop - level.start
+
+    @property
+    def tau(self) -> float:
+        differing = self.n * (self.n - 1) // 2 - int(self.y_ties.pairs)
+        return signed_root(self.score, self.score**2, self.count * differing)
+
+    @property
+    def p(self) -> float:
+        return float(mann_kendall_p(self.score, self.n, self.x_ties, self.y_ties))
+
+
+class _Listed:
+    """Every slope of a few points as a double, which is within three roundings of the truth."""
+
+    @classmethod
+    def of(cls, points: Points) -> "_Listed | None":
+        if points.size > MOST_LISTED or not all(fits_doubles(c.values) for c in points[:2]):
+            return None
+        try:
+            return cls(points)
+        except FloatingPointError:
+            return None
+
+    @np.errstate(all="raise")
+    def __init__(self, points: Points) -> None:
+        self.points = points.take(points.x.values.argsort())  # a copy, which no caller can change
+        x, y = (column.values.astype(float) for column in self.points[:2])
+        runs, rises = (x - x[:, None]).ravel(), (y - y[:, None]).ravel()
+        self._pairs = (runs > 0).nonzero()[0]
+        self._near: Array = rises[self._pairs] / runs[self._pairs]
+        self._sorted = np.sort(self._near)
+        self._x, x_below = over_one_denominator(x.tolist())
+        self._y, y_below = over_one_denominator(y.tolist())
+        self._x_unit, self._y_unit = (
+            Fraction(points.x.unit, x_below),
+            Fraction(points.y.unit, y_below),
         )
-        self._near_unit = evaluator.y.step / evaluator.x.step
-        steepness = rounded(abs(self._rough.slope) / self._near_unit)
-        with np.errstate(all="ignore"):  # a NaN here only leaves more for the integers to settle
-            self._near_x, self._near_y = evaluator.read(slice(None))
-            taken_out = steepness * (np.abs(self._near_x) + 1e-270)
-        self._y_error = 1e-15 * np.abs(self._near_y) + 1e-29 * taken_out + 1e-300
+        self._unit = self._y_unit / self._x_unit
 
-    def _rough_line(self) -> ExactLine:
-        x, half = self._x.values, self._n // 2
-        lefts = [half * k // 5 for k in range(5)]
-        pairs = [(i, i + half) for i in lefts if x[i] != x[i + half]] or [(0, self._n - 1)]
-        slope, i = sorted((self._slope(i, j), i) for i, j in pairs)[len(pairs) // 2]
-        return ExactLine(self._x.at(i), self._y.at(i), slope)
+    def at(self, rank: int) -> Fraction | None:
+        before, close = self._close_to(self._sorted.item(rank))
+        return None if close is None else close[rank - before] * self._unit
 
-    def _slope(self, i: int, j: int) -> Fraction:
-        return (self._y.at(j) - self._y.at(i)) / (self._x.at(j) - self._x.at(i))
+    def ranks_of(self, slope: Fraction) -> range | None:
+        before, close = self._close_to(rounded(slope * self.points.x.unit, self.points.y.unit))
+        if close is None:
+            return None
+        slope /= self._unit
+        return range(before + bisect_left(close, slope), before + bisect_right(close, slope))
 
-    def median_line(self) -> ExactLine:
-        """The median slope, through the median of y − slope·x."""
-        low, high = (self.count - 1) // 2, self.count // 2
-        slope = (self._select(low, high) + self._select(high, high)) / 2
-        i, j = self._order(slope)[0][[(self._n - 1) // 2, self._n // 2]].tolist()
-        x, y = ((column.at(i) + column.at(j)) / 2 for column in (self._x, self._y))
-        return ExactLine(x, y, slope)
+    def median_intercept(self, slope: Fraction) -> Fraction:
+        rise, run = (slope / self._unit).as_integer_ratio()
+        heights = sorted([v * run - u * rise for u, v in zip(self._x, self._y, strict=True)])
+        middle = len(heights) // 2
+        return Fraction(heights[middle] + heights[~middle], 2 * run) * self._y_unit
 
-    def ranks_of_interval(self, level: float) -> tuple[int, int]:
-        low, high = sen_ranks(self._n, self._x_ties, level)
-        return int(low), int(high)
-
-    def interval(self, level: float) -> Interval:
-        low, high = self.ranks_of_interval(level)
-        return Interval(
-            rounded(self._select(low, low)) if low >= 0 else -math.inf,
-            rounded(self._select(high, high)) if high < self.count else math.inf,
-        )
-
-    def _select(self, rank: int, wanted_next: int) -> Fraction:
-        """Return the slope with `rank` slopes before it."""
-        while True:
-            cuts = self._cuts  # never changed in place, so that threads can share a line
-            index = bisect_right(cuts, rank, key=lambda cut: cut.up_to)
-            left, right = cuts[index - 1], cuts[index]
-            if right.below <= rank:
-                return right.slope
-            new = map(self._cut_at, self._likely_cuts(left, right, [rank, wanted_next]))
-            self._cuts = sorted([*cuts, *new], key=lambda cut: cut[:2])
-
-    def _likely_cuts(self, left: _Cut, right: _Cut, ranks: list[int]) -> set[Fraction]:
-        """Return slopes between two cuts that probably have these ranks, or enclose them."""
-        between, samples = right.below - left.up_to, max(_FEWEST_SAMPLES, self._n)
-        places = [rank - left.up_to for rank in ranks]
-        if between <= _LISTED_SAMPLES * samples:
-            picks = np.arange(between)
-        else:
-            jitter = np.random.default_rng(between).random(samples)
-            picks = ((np.arange(samples) + jitter) * ((between - 1) / samples)).astype(np.int64)
-            likely, margin = places[0] / between * samples, 1.2 * math.sqrt(samples)
-            places = [max(0, int(likely - margin)), int(likely + margin)]
-        places = [min(place, len(picks) - 1) for place in places]
-        position = np.empty(self._n, np.int64)
-        position[left.after] = np.arange(self._n)
-        i, j = (left.after[ends] for ends in pick_inversions(position[right.before], picks))
-        with np.errstate(all="ignore"):
-            near = (self._near_y[j] - self._near_y[i]) / (self._near_x[j] - self._near_x[i])
-        found = [np.argpartition(near, place)[place] for place in set(places)]
-        return {self._slope(i[k], j[k]) for k in found}
-
-    def _cut_at(self, slope: Fraction) -> _Cut:
-        before, differs = self._order(slope)
-        below = count_inversions(before)
-        # Points with one y − slope·x lie on one line; just past its slope their order reverses.
-        tied, after = _in_company(differs), before.copy()
-        lines = differs[tied].cumsum()
-        after[tied] = before[tied][np.lexsort((-self._x_rank[before[tied]], lines))]
-        at_slope = _pairs(_run_lengths(differs[tied])) - self._repeats
-        return _Cut(below, below + at_slope, slope, before, after)
-
-    def _order(self, slope: Fraction) -> tuple[Array, Array]:
-        """Sort by y − slope·x, then by x. Also mark each point that differs from the one before."""
-        with np.errstate(all="ignore"):
-            rise = rounded((slope - self._rough.slope) / self._near_unit) * self._near_x
-            near = self._near_y - rise
-            order = near.argsort()
-            near, error = near[order], (self._y_error + 1e-15 * np.abs(rise))[order]
-            highest = np.maximum.accumulate(near + error)
-            lowest = np.minimum.accumulate((near - error)[::-1])[::-1]
-        differs = np.concatenate([[True], highest[:-1] < lowest[1:]])
-        # Doubles have placed most points for certain. Integers settle the rest.
-        if len(unsure := _in_company(differs)):
-            points = np.sort(order[unsure])
-            ranks = self._exact_ranks(points, slope)
-            by_rank = ranks.argsort(kind="stable")
-            order[unsure], differs[unsure] = points[by_rank], _is_new(ranks[by_rank])
-        return order, differs
-
-    def _exact_ranks(self, points: Array, slope: Fraction) -> Array:
-        is_first = _is_new(self._point_rank[points])  # repeated points are worked out once
-        x, x_below = over_one_denominator(self._x.values[points[is_first]].tolist())
-        y, y_below = over_one_denominator(self._y.values[points[is_first]].tolist())
-        rise, run = (slope * self._x.unit * y_below / (self._y.unit * x_below)).as_integer_ratio()
-        keys = [v * run - u * rise for u, v in zip(x, y, strict=True)]
-        rank_of = {key: rank for rank, key in enumerate(sorted(set(keys)))}
-        return np.repeat([rank_of[key] for key in keys], _run_lengths(is_first))
-
-
-def _is_new(values: Array) -> Array:
-    return np.concatenate([[True], values[1:] != values[:-1]])
-
-
-def _in_company(starts: Array) -> Array:
-    """Return the positions in runs of more than one."""
-    return np.flatnonzero(~(starts & np.append(starts[1:], True)))
-
-
-def _run_lengths(starts: Array) -> Array:
-    return np.diff(starts.nonzero()[0], append=len(starts))
-
-
-def _pairs(sizes: Array) -> int:
-    return int((sizes * (sizes - 1) // 2).sum())
+    def _close_to(self, value: float) -> tuple[int, list[Fraction] | None]:
+        """Count the slopes that are surely lower, and sort exactly those that may not be."""
+        low, high = sorted([value * (1 - 1e-15), value * (1 + 1e-15)])
+        pairs = self._pairs[(low <= self._near) & (self._near <= high)]
+        if len(pairs) > _MOST_CLOSE:
+            return 0, None
+        x, y, ends = self._x, self._y, (divmod(pair, len(self._x)) for pair in pairs.tolist())
+        close = sorted(Fraction(y[j] - y[i], x[j] - x[i]) for i, j in ends)
+        return int(self._sorted.searchsorted(low)), close

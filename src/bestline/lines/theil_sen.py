@@ -1,6 +1,7 @@
 """`theil_sen`: a line that resists outliers."""
 
 import contextlib
+import math
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from bestline.errors import DataError
 from bestline.lines.advice import check
 from bestline.lines.checks import Pattern, lag_one, order_to_test
 from bestline.lines.diagnostics import series_order
+from bestline.lines.kendall import sen_ranks
 from bestline.lines.line import Line
 from bestline.lines.pair_slopes import PairSlopes
 from bestline.options import options_for, takes
@@ -15,10 +17,11 @@ from bestline.records import Check, Interval
 from bestline.rows.dataset import Dataset, gather
 from bestline.rows.sources import source_of
 from bestline.show.least_squares import row_order
-from bestline.show.numbers import counted, figure
+from bestline.show.numbers import counted, figure, p_value, share
 from bestline.show.view import Description
 from bestline.sums.engine import LARGE_FILE_ROWS
 from bestline.sums.exact_line import ExactLine
+from bestline.sums.rational import rounded
 from bestline.sums.sums import Sums
 
 
@@ -38,25 +41,45 @@ def theil_sen(
 class TheilSen(Line):
     __slots__ = ("_median", "_slopes")
     method = "theil-sen"
+    _STATISTICS = ("kendall_tau", "slope_p")
     _WILD = 100.0  # this line ignores outliers, so its digits must too
 
     def __init__(self, sums: Sums, dataset: Dataset) -> None:
         super().__init__(sums, dataset)
-        self._slopes = PairSlopes(dataset.rows().points, sums)
-        self._median = self._slopes.median_line()
+        self._slopes = slopes = PairSlopes(dataset.rows().points, sums)
+        low, high = slopes.at((slopes.count - 1) // 2, slopes.count // 2)
+        self._median = slopes.line_with((low + high) / 2)
 
     @property
     def _line(self) -> ExactLine:
         return self._median
 
+    @property
+    def kendall_tau(self) -> float:
+        """Tau-b, from −1 where every pair falls to 1 where every pair rises."""
+        return self._slopes.tau
+
+    @property
+    def slope_p(self) -> float:
+        """The two-sided p of no trend, by the Mann–Kendall test."""
+        return self._slopes.p
+
     def _undefined(self) -> list[str]:
         too_few = "There are too few points to bound the slope's 95% interval."
-        bounded = self._slopes.ranks_of_interval(0.95)[0] >= 0
-        return super()._undefined() + [too_few] * (not bounded)
+        bounded = sen_ranks(self.n, self._slopes.x_ties, 0.95)[0] >= 0
+        flat = f"Every value of {self.y_name} is the same, so Kendall's tau is undefined."
+        return [
+            *super()._undefined(),
+            *[too_few] * (not bounded),
+            *[flat] * (int(self._slopes.y_ties.pairs) == math.comb(self.n, 2)),
+        ]
 
     def slope_interval(self, level: float = 0.95) -> Interval:
         """Return Sen's interval, which assumes nothing of the errors' shape."""
-        return self._slopes.interval(level)
+        low, high = map(int, sen_ranks(self.n, self._slopes.x_ties, level))
+        if low < 0:
+            return Interval(-math.inf, math.inf)
+        return Interval(*map(rounded, self._slopes.at(low, high)))
 
     def checks(self) -> list[Check]:
         """Look for what makes Sen's interval too narrow: autocorrelation, and ties in y."""
@@ -73,8 +96,7 @@ class TheilSen(Line):
             f"{row_order(self._equation, order is not None)}), so Sen's interval is too narrow. "
             "Use least squares with ar1 standard errors."
         )
-        sizes = np.unique(points.y.values, return_counts=True)[1]
-        tied = float(sizes @ (sizes - 1)) / (self.n * (self.n - 1))
+        tied = int(self._slopes.y_ties.pairs) / math.comb(self.n, 2)
         # Tied pairs have a slope of just 0, where the interval's ends then tend to stick.
         is_stuck = tied > (0.02 if 0 in self.slope_interval() else 0.15)
         is_coarse = is_stuck and self.n >= 10 and not self._equation.is_exact
@@ -100,4 +122,10 @@ class TheilSen(Line):
     def _describe(self, level: float) -> Description:
         pairs = counted(self._slopes.count, "pair")
         method = f"Theil-Sen: the median slope of {pairs}, with Sen's interval."
-        return Description(*self._uncertainties(level), [], [method], self._checks_if_cheap())
+        tau, (slope, height) = self.kendall_tau, self._uncertainties(level)
+        trend = (
+            f"Kendall's tau = {'-' * (tau < 0)}{share(abs(tau))}; "
+            f"the Mann-Kendall test of no trend has p-value {p_value(self.slope_p)}."
+        )
+        slope = slope._replace(p=self.slope_p)
+        return Description(slope, height, [trend], [method], self._checks_if_cheap())
