@@ -1,6 +1,7 @@
 """York's line, for points with known errors in both x and y (York and others, 2004)."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from bestline.distributions import chi_squared_tail
 from bestline.errors import DataError
 from bestline.lines.line import LineWithErrors
 from bestline.options import options_for, takes
+from bestline.records import Value
 from bestline.rows.dataset import Dataset, gather
 from bestline.rows.sources import source_of
 from bestline.show import least_squares
@@ -125,23 +127,23 @@ class _Problem(NamedTuple):
     y_variance: Array
     covariance: Array
 
-    def weigh(self, b: Array) -> tuple[Array, Array, Array, Array]:
-        """For a column of slopes, return weights, intercepts, residuals and adjusted x."""
+    def weigh(self, b: Array | float) -> tuple[Array, Array, Array, Array]:
+        """For a slope or a column of them, return weights, intercepts, residuals and adjusted x."""
         lean = b * self.x_variance - self.covariance
-        w = 1 / (self.y_variance + b * (lean - self.covariance))
+        w = np.reciprocal(self.y_variance + b * (lean - self.covariance))
         residual = self.y - b * self.x
-        intercept = (np.vecdot(w, residual) / w.sum(axis=1))[:, None]
+        intercept = np.vecdot(w, residual, keepdims=True) / np.add.reduce(w, -1, keepdims=True)
         residual -= intercept
         return w, intercept, residual, self.x + w * residual * lean
 
-    def descent(self, b: Array) -> Array:
+    def descent(self, b: Array | float) -> Value:
         """Return −½·dχ²/db."""
-        w, _, residual, adjusted = self.weigh(b[:, None])
-        return np.asarray(np.vecdot(w * residual, adjusted))
+        w, _, residual, adjusted = self.weigh(b)
+        return np.vecdot(w * residual, adjusted)
 
-    def chi_squared(self, b: float) -> float:
-        w, _, residual, _ = self.weigh(np.array([[b]]))
-        return float(np.vecdot(w * residual, residual)[0])
+    def chi_squared(self, b: Array | float) -> Value:
+        w, _, residual, _ = self.weigh(b)
+        return np.vecdot(w * residual, residual)
 
 
 @np.errstate(all="ignore")  # what overflows ends as a failure to converge
@@ -155,12 +157,12 @@ def _solution(sums: Sums, points: Points, x_sigma: Array, correlation: Array) ->
     problem = _Problem(x, y, sx * sx, y_variance, correlation * sx * np.sqrt(y_variance))
 
     b = _best_slope(problem, float(np.abs(correlation).max())) if y.any() else 0.0
-    if not math.isfinite(chi_squared := problem.chi_squared(b)):
+    w, intercept, residual, adjusted = problem.weigh(b)
+    if not math.isfinite(chi_squared := float((w * residual) @ residual)):
         raise DataError(
             "York's method did not converge: no sloping line fits better than a vertical one; "
             "check the sigmas, or swap x and y"
         )
-    w, intercept, _, adjusted = (row[0] for row in problem.weigh(np.array([[b]])))
     pivot = float(w @ adjusted / w.sum())
     per_step = y_standardizer.step / x_standardizer.step
     height = y_standardizer.zero + Fraction(intercept.item()) * y_standardizer.step
@@ -175,35 +177,41 @@ def _solution(sums: Sums, points: Points, x_sigma: Array, correlation: Array) ->
 
 def _best_slope(problem: _Problem, correlation: float) -> float:
     """Find every minimum of χ² and take the least: York's iteration can settle in a false one."""
-    from scipy.optimize import brentq
-
     slopes = _slopes_to_scan(problem, correlation)
     step = max(1, _SCAN_CELLS // len(problem.x))
     descents = np.concatenate(
-        [problem.descent(slopes[k : k + step]) for k in range(0, len(slopes), step)]
+        [problem.descent(slopes[k : k + step, None]) for k in range(0, len(slopes), step)]
     )
     minima = [
-        brentq(
-            lambda b: problem.descent(np.array([b]))[0],
-            slopes[k],
-            slopes[k + 1],
-            xtol=1e-20,
-            rtol=1e-15,
-            maxiter=500,
-        )
-        for k in np.flatnonzero((descents[:-1] > 0) & (descents[1:] <= 0))
+        _root(problem.descent, *slopes[k : k + 2].tolist(), *descents[k : k + 2].tolist())
+        for k in ((descents[:-1] > 0) & (descents[1:] <= 0)).nonzero()[0]
     ]
-    best = min(minima, key=problem.chi_squared, default=math.nan)
-    beats_vertical = problem.chi_squared(best) < problem.chi_squared(_STEEPEST) * (1 - 1e-12)
-    return float(best) if beats_vertical else math.nan
+    vertical, *others = problem.chi_squared(np.array([_STEEPEST, *minima])[:, None]).tolist()
+    least, best = min(zip(others, minima, strict=True), default=(math.nan, math.nan))
+    return float(best) if least < vertical * (1 - 1e-12) else math.nan
+
+
+def _root(f: Callable[[float], float], low: float, high: float, at_low: float, at_high: float) -> float:
+    """Find where f falls through 0, by secants, or by halving when those are slow (Dekker)."""
+    (a, at_a), (b, at_b), steps = (low, at_low), (high, at_high), [math.inf] * 2
+    while at_b and high - low > 2 * (least := 4e-16 * abs(b) + 1e-20):
+        step = at_b * (b - a) / (at_a - at_b) if at_a != at_b else math.inf
+        guess = b + math.copysign(max(abs(step), least), step)
+        if not (low < guess < high and abs(step) < steps[-2] / 2 and steps[-2] > least):
+            guess, step = (low + high) / 2, (high - low) / 2
+        steps.append(abs(step))
+        a, at_a, b, at_b = b, at_b, guess, float(f(guess))
+        low, high = (b, high) if at_b > 0 else (low, b)
+    return b if abs(at_b) <= abs(at_a) or a not in (low, high) else a
 
 
 def _slopes_to_scan(problem: _Problem, correlation: float) -> Array:
     """A point's weight changes where |slope| is near its σy/σx, so χ² can only turn there."""
     ratios = np.sqrt(problem.y_variance / problem.x_variance)
-    ratios = np.append(ratios[ratios < _STEEPEST], 1.0)
-    low, high = max(ratios.min(), 1 / _STEEPEST) / 8, ratios.max() * 8
+    ratios = ratios[ratios < _STEEPEST]
+    low, high = max(ratios.min(initial=1), 1 / _STEEPEST) / 8, ratios.max(initial=1) * 8
     per_doubling = min(2 / math.sqrt(1 - correlation**2), 64)  # correlation sharpens the changes
-    sizes = np.geomspace(low, high, math.ceil(math.log2(high / low) * per_doubling))
-    sizes = np.concatenate([sizes, high * np.array([1e2, 1e4, 1e6])])
+    count = math.ceil(math.log2(high / low) * per_doubling)
+    sizes = low * (high / low) ** (np.arange(count) / (count - 1))
+    sizes = np.concatenate([sizes, [high * 1e2, high * 1e4, high * 1e6]])
     return np.concatenate([-sizes[::-1], [0.0], sizes])

@@ -53,14 +53,8 @@ class Standardizer(NamedTuple):
     column: Scaled
     stored_zero: Exact | float
     stored_step: Fraction
-
-    @property
-    def zero(self) -> Fraction:
-        return Fraction(self.stored_zero) * self.column.unit
-
-    @property
-    def step(self) -> Fraction:
-        return self.stored_step * self.column.unit
+    zero: Fraction
+    step: Fraction
 
     @property
     def for_floats(self) -> tuple[float, float]:
@@ -90,13 +84,16 @@ class Standardizer(NamedTuple):
 
 
 def _standardizer_for(column: Scaled, middle: Fraction, mean_square: Fraction) -> Standardizer:
-    stored_middle = middle / column.unit
-    step = power_of_two_near_root((mean_square or middle * middle) / column.unit**2)
-    if column.values.dtype.hasobject:
-        return Standardizer(column, stored_middle, step)
-    is_int64 = column.values.dtype == np.int64 and abs(stored_middle) < 2**80
-    zero = round(stored_middle) if is_int64 else rounded(stored_middle)
-    return Standardizer(column, zero, min(max(step, _TINY), _HUGE))
+    values, unit = column
+    if unit != 1:
+        stored = _standardizer_for(Scaled(values), middle / unit, mean_square / unit**2)
+        return stored._replace(column=column, zero=stored.zero * unit, step=stored.step * unit)
+    step = power_of_two_near_root(mean_square or middle * middle)
+    if values.dtype.hasobject:
+        return Standardizer(column, middle, step, middle, step)
+    is_int64 = values.dtype == np.int64 and abs(middle) < 2**80
+    zero, step = round(middle) if is_int64 else rounded(middle), min(max(step, _TINY), _HUGE)
+    return Standardizer(column, zero, step, Fraction(zero), step)
 
 
 def standardizers_for(

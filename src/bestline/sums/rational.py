@@ -28,7 +28,7 @@ def exact(value: Any, name: str) -> Fraction:
 def rounded(above: Exact, below: Exact = 1) -> float:
     """Return the double nearest above / below: ±inf past the range, and NaN for 0 / 0."""
     try:
-        return float(above / below)
+        return float(above if below == 1 else above / below)
     except (OverflowError, ZeroDivisionError):
         if above == 0:
             return math.nan
@@ -38,7 +38,10 @@ def rounded(above: Exact, below: Exact = 1) -> float:
 def high_and_low(value: Exact) -> tuple[float, float]:
     """Return the nearest double, and the double nearest to what that leaves."""
     high = rounded(value)
-    return high, rounded(value - Fraction(high)) if math.isfinite(high) else 0.0
+    if not math.isfinite(high):
+        return high, 0.0
+    (a, b), (c, d) = value.as_integer_ratio(), high.as_integer_ratio()
+    return high, (a * d - c * b) / (b * d)
 
 
 def square_root(above: Exact, below: Exact = 1) -> float:
@@ -62,7 +65,8 @@ def signed_root(sign: Exact, above: Exact, below: Exact = 1) -> float:
 def power_of_two_near_root(square: Fraction) -> Fraction:
     """Return a power of two within a factor of 2 or so of √square, and 1 for 0."""
     bits = square.numerator.bit_length() - square.denominator.bit_length()
-    return Fraction(2) ** (bits // 2 if square else 0)
+    power = bits // 2 if square else 0
+    return Fraction(1 << max(power, 0), 1 << max(-power, 0))
 
 
 def root(square: Fraction) -> Fraction:
