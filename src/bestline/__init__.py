@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from bestline.lines.least_squares import Fit as Fit
     from bestline.lines.least_squares import fit as fit
     from bestline.lines.line import Line as Line
+    from bestline.lines.passing_bablok import passing_bablok as passing_bablok
     from bestline.lines.summary import Summary as Summary
     from bestline.lines.theil_sen import theil_sen as theil_sen
     from bestline.lines.york import york as york

@@ -57,6 +57,9 @@ METHODS = {
             needs=("x_sigma", "sigma"),
         ),
         Method("deming", "deming", "Deming", "allows for errors in x", ("ratio", *_ANY_LINE)),
+        Method(
+            "passing-bablok", "passing_bablok", "Passing-Bablok", "compares two methods", _ANY_LINE
+        ),
     )
 }
 

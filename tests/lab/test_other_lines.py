@@ -2,6 +2,7 @@ import json
 import math
 import pickle
 import statistics
+import tracemalloc
 from decimal import Decimal
 from fractions import Fraction
 from itertools import combinations
@@ -12,7 +13,6 @@ from scipy import stats
 
 import bestline
 from bestline import DataError
-from bestline.lines import pair_slopes, slope_search
 from tests.truth import X, Y, close
 
 # Pearson's (1901) points with York's (1966) weights.
@@ -121,15 +121,6 @@ def tied_inputs(seed):
     ][seed % 7]
 
 
-@pytest.fixture(params=["listed", "searched", "sampled"])
-def each_way(request, monkeypatch):
-    """Take few points the ways that many go."""
-    if request.param != "listed":
-        monkeypatch.setattr(pair_slopes, "MOST_LISTED", 0)
-    if request.param == "sampled":
-        monkeypatch.setattr(slope_search, "_FEWEST_SAMPLES", 8)
-
-
 @pytest.mark.parametrize("seed", range(42))
 def test_theil_sen_equals_the_brute_force_median(seed, each_way):
     x, y = tied_inputs(seed)
@@ -140,6 +131,10 @@ def test_theil_sen_equals_the_brute_force_median(seed, each_way):
     line = bestline.theil_sen(x, y)
     assert line.slope == float(slope)
     assert line.intercept == float(statistics.median(b - slope * a for a, b in points))
+    ranks = [
+        stats.rankdata([sorted(set(c)).index(v) for v in c]) for c in zip(*points, strict=True)
+    ]
+    assert line.kendall_tau == close(stats.kendalltau(*ranks).statistic)
 
 
 def test_theil_sen_and_its_interval_against_scipy():
@@ -148,6 +143,36 @@ def test_theil_sen_and_its_interval_against_scipy():
     y = x / 3 + random.standard_cauchy(1_500)
     line, peer = bestline.theil_sen(x, y), stats.theilslopes(y, x, 0.9, method="joint")
     assert (line.slope, line.intercept, *line.slope_interval(0.9)) == close(tuple(peer), 1e-11)
+
+
+def test_mann_kendall_is_scipys_normal_test_with_a_continuity_correction():
+    random = np.random.default_rng(2)
+    x, y = random.integers(0, 40, 400), random.integers(0, 9, 400)
+    s = np.sum(np.sign(x - x[:, None]) * np.sign(y - y[:, None])) / 2
+    z = stats.norm.isf(stats.kendalltau(x, y, method="asymptotic").pvalue / 2)
+    line = bestline.theil_sen(x, y)
+    assert line.slope_p == close(2 * stats.norm.sf(z * (abs(s) - 1) / abs(s)), 1e-11)
+    assert line.to_dict()["kendall_tau"] == close(stats.kendalltau(x, y).statistic)
+    flat = bestline.theil_sen(X, [3] * 5)
+    assert (math.isnan(flat.kendall_tau), flat.slope_p) == (True, 1)
+    assert "tau is undefined" in flat.notes[-1]
+
+
+@pytest.mark.parametrize("decimals", [1, 17])
+def test_many_points_take_little_memory_and_tell_their_progress(caplog, decimals):
+    random = np.random.default_rng(3)
+    x, y = random.normal(size=(2, 200_000)).round(decimals)
+    bestline.deming(x, y).slope_interval()  # loads Numba and SciPy, which take memory too
+    with caplog.at_level("DEBUG", "bestline"):
+        tracemalloc.start()
+        line = bestline.theil_sen(x, y)
+        line.slope_interval()
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert peak < 150 * len(x)
+    assert line.kendall_tau == close(stats.kendalltau(x, y).statistic, 1e-11)
+    shares = [record.done for record in caplog.records if hasattr(record, "done")]
+    assert 0 < shares[0] <= shares[-1] == 1
 
 
 def test_theil_sen_edges():

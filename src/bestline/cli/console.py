@@ -21,24 +21,32 @@ _PATIENCE = 0.4  # seconds before a progress bar appears
 
 
 class _ToStandardError(logging.Handler):
+    """A record with the share of some work that is `done` moves the bar. Any other is printed."""
+
+    def __init__(self, bar: "_ProgressBar | None") -> None:
+        super().__init__()
+        self._bar = bar
+
     def emit(self, record: logging.LogRecord) -> None:
-        print(record.getMessage(), file=sys.stderr)
+        if not hasattr(record, "done"):
+            print(record.getMessage(), file=sys.stderr)
+        elif self._bar:
+            self._bar.show(record.getMessage(), record.done, 1, f"{record.done:.0%}")
 
 
 @contextmanager
 def opened(files: Sequence[str], reading: Flags) -> Iterator["Table"]:
-    """Yield the files as one table, with a progress bar on a terminal if reading takes long."""
+    """Yield the files as one table, with a progress bar on a terminal if the work takes long."""
     try:
         table = bestline.read(files, **reading)
     except bestline.DataError as error:  # nothing has been read yet, so it is about a flag
         raise click.UsageError(error.worded(spelled)) from None
-    logger, handler = logging.getLogger("bestline"), _ToStandardError()
-    logger.setLevel(logging.INFO)
-    logger.addHandler(handler)
     with ExitStack() as stack:
+        table.progress = bar = _ProgressBar(stack) if sys.stderr.isatty() else None
+        logger, handler = logging.getLogger("bestline"), _ToStandardError(bar)
+        logger.setLevel(logging.DEBUG if bar else logging.INFO)
+        logger.addHandler(handler)
         stack.callback(logger.removeHandler, handler)
-        if sys.stderr.isatty():
-            table.progress = _ProgressBar(stack)
         yield table
 
 
@@ -48,22 +56,30 @@ class _ProgressBar:
         self._bar: Any = None
 
     def __call__(self, done: int, total: int | None) -> None:
+        self.show("Reading", done, total, f"{done / 1e6:,.0f} MB")
+
+    def show(self, work: str, done: float, total: float | None, amount: str) -> None:
         if self._bar is None and done != total and time.monotonic() - self._started > _PATIENCE:
             from rich import console, progress
 
             self._bar = progress.Progress(
-                "Reading",
+                "{task.description}",
                 progress.BarColumn(),
-                progress.DownloadColumn(),
+                "{task.fields[amount]}",
                 progress.TimeRemainingColumn(),
                 console=console.Console(stderr=True),
                 transient=True,
                 redirect_stdout=False,
             )
-            self._task = self._bar.add_task("", total=total)
             self._stack.enter_context(self._bar)
-        if self._bar is not None:
-            self._bar.update(self._task, completed=done)
+        if self._bar is None:
+            return
+        tasks = self._bar.tasks
+        if tasks and (tasks[0].description != work or tasks[0].finished):
+            self._bar.remove_task(tasks[0].id)
+        if not self._bar.tasks:
+            self._bar.add_task(work, total=total, amount=amount)
+        self._bar.update(self._bar.task_ids[0], completed=done, amount=amount)
 
 
 def say_what_was_read(reading: str, used: int, notes: Sequence[str]) -> None:

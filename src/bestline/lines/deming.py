@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bestline.distributions import critical_t
 from bestline.errors import DataError
 from bestline.lines.line import LineWithErrors
+from bestline.lines.method_comparison import MethodComparison
 from bestline.options import options_for, takes
 from bestline.rows.dataset import Dataset, gather
 from bestline.rows.sources import source_of
@@ -32,7 +34,7 @@ def deming(
     return Deming(*taken, exact(options.ratio or 1, "ratio"))
 
 
-class Deming(LineWithErrors):
+class Deming(MethodComparison, LineWithErrors):
     """The standard errors are the jackknife's, with t intervals."""
 
     __slots__ = ("_jackknife", "_ratio", "_solution")
@@ -73,11 +75,15 @@ class Deming(LineWithErrors):
     def _height_se(self, x: Fraction) -> float:
         return self._jackknife.height_se(x)
 
+    def _height_reach(self, x: Fraction, level: float) -> tuple[float, float, float]:
+        se, t = self._height_se(x), critical_t(level, self._error_df)
+        return se, -t * se, t * se
+
     def _describe(self, level: float) -> Description:
         method = (
             f"Deming: errors in x and y, variance ratio {figure(self._ratio)}, jackknife errors."
         )
-        return Description(*self._uncertainties(level), [], [method])
+        return Description(*self._uncertainties(level), self._agreement(level), [method])
 
 
 def deming_line(sums: Sums, ratio: Fraction) -> ExactLine | None:
@@ -124,17 +130,17 @@ def jackknife(line: ExactLine, sums: Sums, points: Points, ratio: Fraction) -> J
     sxx, sxe, see = (terms.sum() - terms * (n / (n - 1)) for terms in (xx, xe, ee))
     per_step = evaluator.x.step / evaluator.y.step
     slope = line.slope * per_step
-    g = 1 / (slope * slope + ratio * per_step * per_step)
-    a = rounded(g) * sxe + rounded(g * slope) * sxx
-    b = sxx - rounded(g) * see
-    c = sxe + rounded(g * slope) * see
+    (p, q), (r, s) = slope.as_integer_ratio(), (ratio * per_step**2).as_integer_ratio()
+    below = p * p * s + r * q * q
+    g, g_slope = rounded(q * q * s, below), rounded(p * q * s, below)  # g = 1 / (slope² + ratio)
+    a, b, c = g * sxe + g_slope * sxx, sxx - g * see, sxe + g_slope * see
     turn = 2 * c / (b + np.sqrt(b * b + 4 * a * c))
     lift = (turn * x - e) / (n - 1)  # the change in height at x̄
     # Where one point holds nearly all of a sum, too little is left to find by subtracting.
-    for row in np.flatnonzero((sxx < xx / 1000) | (see < ee / 1000)).tolist():
+    for row in ((sxx < xx / 1000) | (see < ee / 1000)).nonzero()[0].tolist():
         other = deming_line(points.without(row).sums(), ratio)
         turn[row] = rounded((other.slope - line.slope) * per_step) if other else math.nan
         lift[row] = rounded(other.at(line.x) - line.y, evaluator.y.step) if other else math.nan
-    lift, turn = lift - lift.mean(), turn - turn.mean()
-    moments = (float(p @ q) * (n - 1) / n for p, q in ((lift, lift), (lift, turn), (turn, turn)))
+    lift, turn = lift - lift.sum() / n, turn - turn.sum() / n
+    moments = (float(u @ v) * (n - 1) / n for u, v in ((lift, lift), (lift, turn), (turn, turn)))
     return Jackknife(line.x, evaluator.x.step, evaluator.y.step, *moments)

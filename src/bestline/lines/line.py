@@ -217,7 +217,8 @@ class Line(ABC):
                     "prediction_interval": one,
                     "outside_range": self._equation.is_outside(x),
                 }
-                for x, given, y, mean, one in predictions
+                | ({"bias": bias} if bias else {})
+                for x, given, y, mean, one, bias in predictions
             ]
         results["notes"] = self.notes
         return {name: plain(value, self._dataset.axis.zoned) for name, value in results.items()}

@@ -34,13 +34,13 @@ class PairSlopes:
 
     def at(self, *ranks: int) -> list[Fraction]:
         """Return the slope that has each of these numbers of slopes before it."""
-        found = [self._listed and self._listed.at(rank) for rank in ranks]
+        found = list(map(self._listed.at, ranks)) if self._listed else []
         settled = [slope for slope in found if slope is not None]
         return settled if len(settled) == len(ranks) else self._search.at(*ranks)
 
     def ranks_of(self, slope: Fraction) -> range:
         """Return the ranks that this slope has, or where they would be."""
-        ranks = self._listed and self._listed.ranks_of(slope)
+        ranks = self._listed.ranks_of(slope) if self._listed else None
         return self._search.ranks_of(slope) if ranks is None else ranks
 
     def line_with(self, slope: Fraction) -> ExactLine:

@@ -69,11 +69,11 @@ class SlopeSearch:
                 if is_below := lower.holds(lacking[0]):
                     bracket = lower
                 del lower
-                self._log(bracket.stop - bracket.start)
-                if is_below or all(map(self._known, lacking)):
+                is_done = all(map(self._known, lacking))
+                self._log(0 if is_done else bracket.stop - bracket.start)
+                if is_below or is_done:
                     break
             self._middle = self._middle or bracket
-        self._log(0)
         return [self._known(rank)[0] for rank in ranks]
 
     def ranks_of(self, slope: Fraction) -> range:
@@ -194,7 +194,7 @@ class SlopeSearch:
         code_of = np.fromiter((seen.setdefault(key, len(seen)) for key in keys), points.dtype)
         rank_of = positions(len(seen))
         rank_of[[seen[key] for key in sorted(seen)]] = rank_of.copy()
-        return rank_of[code_of][is_first.cumsum(dtype=points.dtype) - 1]
+        return np.asarray(rank_of[code_of][is_first.cumsum(dtype=points.dtype) - 1])
 
 
 def _integers(column: Scaled) -> tuple[Iterable[Array], Fraction]:

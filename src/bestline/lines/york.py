@@ -132,7 +132,7 @@ class _Problem(NamedTuple):
         lean = b * self.x_variance - self.covariance
         w = np.reciprocal(self.y_variance + b * (lean - self.covariance))
         residual = self.y - b * self.x
-        intercept = np.vecdot(w, residual, keepdims=True) / np.add.reduce(w, -1, keepdims=True)
+        intercept = (np.vecdot(w, residual) / np.add.reduce(w, -1))[..., None]
         residual -= intercept
         return w, intercept, residual, self.x + w * residual * lean
 
@@ -191,7 +191,9 @@ def _best_slope(problem: _Problem, correlation: float) -> float:
     return float(best) if least < vertical * (1 - 1e-12) else math.nan
 
 
-def _root(f: Callable[[float], float], low: float, high: float, at_low: float, at_high: float) -> float:
+def _root(
+    f: Callable[[float], float], low: float, high: float, at_low: float, at_high: float
+) -> float:
     """Find where f falls through 0, by secants, or by halving when those are slow (Dekker)."""
     (a, at_a), (b, at_b), steps = (low, at_low), (high, at_high), [math.inf] * 2
     while at_b and high - low > 2 * (least := 4e-16 * abs(b) + 1e-20):

@@ -40,6 +40,22 @@ class Excluded(NamedTuple):
     places: Places
 
 
+class Guide(NamedTuple):
+    """A dotted line to compare with, such as y = x. The axes do not stretch to hold it."""
+
+    label: str
+    x: Array
+    y: Array
+
+
+class Marks(NamedTuple):
+    """Points that were read off the line, such as unknowns."""
+
+    label: str
+    x: Array
+    y: Array
+
+
 class Picture(NamedTuple):
     """Values are as fitted, so logs on a log axis. Every x is where `Equation.plotted` puts it."""
 
@@ -55,6 +71,8 @@ class Picture(NamedTuple):
     y_sigma: Array | None = None
     places: Places = POSITIONS
     excluded: Excluded | None = None
+    guides: Sequence[Guide] = ()
+    marks: Sequence[Marks] = ()
 
 
 def line_grid(equation: Equation) -> list[Fraction]:

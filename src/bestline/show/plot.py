@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis as PlotAxis
 from matplotlib.colors import LinearSegmentedColormap, LogNorm, to_rgba
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from bestline.axis import Axis
 from bestline.errors import DataError
@@ -114,7 +115,7 @@ def _draw_line(picture: Picture, style: Style, ax: Axes) -> Axes:
         else:
             parts += ax.plot(x, low, "--", color=_GREY, linewidth=1, zorder=1, label=band.label)
             parts += ax.plot(x, high, "--", color=_GREY, linewidth=1, zorder=1)
-    parts += _draw_excluded(ax, picture, colour)
+    parts += _draw_excluded(ax, picture, colour) + _draw_marks_and_guides(ax, picture)
 
     title = f"{_wrapped(equation.text(), 75)}\n{picture.subtitle}"
     line.bestline = _Drawn(name, title, colour, parts, scales)  # type: ignore[attr-defined]
@@ -210,6 +211,20 @@ def _draw_excluded(ax: Axes, picture: Picture, colour: Any) -> list[Artist]:
             **look,
         )
     ]
+
+
+def _draw_marks_and_guides(ax: Axes, picture: Picture) -> list[Artist]:
+    equation, parts = picture.equation, list[Artist]()
+    for (label, x, y), shape, colour in zip(picture.marks, "Ds^", _COLOURS[2:], strict=False):
+        if len(x):
+            x, y = _across(x, equation), _up(y, equation.y_axis)
+            look: dict[str, Any] = {"marker": shape, "color": colour, "edgecolors": "white"}
+            parts.append(ax.scatter(x, y, 42, lw=0.6, zorder=5, label=label, **look))
+    for label, x, y in picture.guides:
+        x, y = _across(x, equation), _up(y, equation.y_axis)
+        guide = Line2D(x, y, color="#333333", linestyle=":", lw=1.3, zorder=1.8, label=label)
+        parts.append(ax.add_artist(guide))
+    return parts
 
 
 def _draw_density(ax: Axes, picture: Picture, y_axis: Axis, colour: Any) -> None:

@@ -60,6 +60,7 @@ class Prediction(NamedTuple):
     y: float
     mean: Interval | None = None
     new_point: Interval | None = None
+    bias: Estimate | None = None
 
 
 class Readout(NamedTuple):
@@ -211,11 +212,19 @@ class View:
             f"one new point, {level} interval",
         ]
         count = 0 if self.is_certain else (first.mean is not None) + (first.new_point is not None)
+        of_bias = ["bias", f"{level} interval"][: 0 if first.bias is None else 2 - self.is_certain]
         rows = []
-        for x, given, y, *intervals in self.predictions:
+        for x, given, y, *intervals, bias in self.predictions:
             ends = [interval for interval in intervals[:count] if interval is not None]
             places = [place_within(*interval, y) for interval in ends]
             height = figure(y, 6) if y_axis.straightened else equation.y_text(equation.height(x))
+            bias_texts = []
+            if bias and self.is_certain:
+                bias_texts = [figure(bias.value * (abs(bias.value) > 1e-14 * abs(y)), 6)]
+            elif bias:
+                place = place_for(bias)
+                height = to_place(y, place)
+                bias_texts = [to_place(bias.value, place), span(bias.low, bias.high, place)]
             rows.append(
                 [
                     figure(given, 10)
@@ -223,7 +232,8 @@ class View:
                     else equation.x_text(x),
                     to_place(y, places[0]) if places and places[0] is not None else height,
                     *(span(*interval, place) for interval, place in zip(ends, places, strict=True)),
+                    *bias_texts,
                     "outside the data's range" if equation.is_outside(x) else "",
                 ]
             )
-        return TextTable([*header, *titles[:count], ""], rows)
+        return TextTable([*header, *titles[:count], *of_bias, ""], rows)
