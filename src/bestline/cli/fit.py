@@ -17,12 +17,7 @@ from bestline.options import options_for
 @flags.level
 @click.option("--steps", is_flag=True, help="Show the working, step by step.")
 @flags.plot
-@click.option(
-    "--report",
-    metavar="PATH.html",
-    callback=outputs.path_for(outputs.PAGE_KINDS),
-    help="Write one page with the plot, table, checks and steps.",
-)
+@flags.report("Write one page with the plot, table, checks and steps.")
 @click.option(
     "--points",
     metavar="PATH",

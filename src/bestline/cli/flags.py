@@ -110,11 +110,11 @@ def keywords_of(flags: Flags) -> tuple[Flags, Flags]:
 def spelled(mend: Mend) -> str:
     """Write an option as the flags that would give it."""
     name, value, about = mend.option, mend.value, (ABOUT | _READING).get(mend.option)
-    name = "method" if name == "call" else name
+    name = {"call": "method", "unknowns": "unknown"}.get(name, name)
     if name == "between":
         return "--from or --to"
-    if value is False and about:
-        return _flag(about.metavar)
+    if value is False:
+        return _flag(about.metavar if about else f"no_{name}")
     flag = f"-{name}" if len(name) == 1 else _flag(name)
     if value is None or value is True:
         return flag
@@ -155,10 +155,22 @@ plot = together(
     click.option("--no-bands", is_flag=True, help="Leave the bands out of the figure."),
     click.option("--no-residuals", is_flag=True, help="Leave the residuals out of the figure."),
 )
+output = click.option(
+    "-o",
+    "--output",
+    metavar="PATH",
+    callback=outputs.path_for(outputs.TABLE_KINDS),
+    help="Write the table as .csv, .xlsx, .parquet and so on.",
+)
 new_point = together(
     click.option("--new-weight", type=float, help="A new point's weight, after --weights COL."),
     click.option("--new-sigma", type=float, help="A new point's deviation, after --sigma."),
 )
+
+
+def report(help: str) -> Decorator:
+    check = outputs.path_for(outputs.PAGE_KINDS)
+    return click.option("--report", metavar="PATH.html", callback=check, help=help)
 
 
 def refuse(flags: Flags, reason: str) -> None:

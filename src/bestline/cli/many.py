@@ -13,14 +13,6 @@ if TYPE_CHECKING:
     from bestline.many.driver import LineTable
     from bestline.rows.batch import Source
 
-_output = click.option(
-    "-o",
-    "--output",
-    metavar="PATH",
-    callback=outputs.path_for(outputs.TABLE_KINDS),
-    help="Write the table as .csv, .xlsx, .parquet and so on.",
-)
-
 
 @click.command(cls=flags.Command, short_help="Fit a line to each group of rows.")
 @flags.columns
@@ -31,7 +23,7 @@ _output = click.option(
     required=True,
     help="The column whose values make the groups. Repeat it for several.",
 )
-@_output
+@flags.output
 @flags.options(OPTIONS_OF["groups"])
 def groups(by: tuple[str, ...], **given: Any) -> None:
     """Fit a line to each group of rows in FILE, and write a table with a row for each.
@@ -62,7 +54,7 @@ def groups(by: tuple[str, ...], **given: Any) -> None:
     metavar="N",
     help="The fewest points that give a line. [default: all the rows, or 2 for a duration]",
 )
-@_output
+@flags.output
 @flags.options(OPTIONS_OF["rolling"])
 def rolling(window: str, min_points: int | None, **given: Any) -> None:
     """Fit a line to the window that ends at each row of FILE, and write a table of them.

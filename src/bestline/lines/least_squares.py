@@ -304,7 +304,7 @@ class Fit(LineWithErrors):
         self, y: object, level: float = 0.95, *, weight: object = None, sigma: object = None
     ) -> Estimate:
         """Estimate the x of one unknown from its reading, or from a list of its replicates."""
-        estimate, are_replicates = self._inverse(y, level, weight, sigma)
+        estimate, are_replicates, _ = self._inverse(y, level, weight, sigma)
         if not are_replicates:
             raise DataError(
                 "these readings differ far too much to be replicates of one sample; read several "
@@ -333,9 +333,9 @@ class Fit(LineWithErrors):
         return super().__getstate__()
 
     def _inverse(
-        self, y: object, level: float, weight: object, sigma: object
-    ) -> tuple[Estimate, bool]:
-        """Also say whether the readings could be replicates of one sample."""
+        self, y: object, level: float, weight: object = None, sigma: object = None
+    ) -> tuple[Estimate, bool, float]:
+        """Also say whether the readings could be replicates of one sample, and give one's SD."""
         self._need_classical_errors("reading x from y")
         column = column_from(listed(y), "the unknown")
         count, x_axis, y_axis = len(column.values), self._dataset.axis, self._dataset.y_axis
@@ -355,7 +355,7 @@ class Fit(LineWithErrors):
         sd = np.asarray(self._new_point_sd(given, values.mean(), weight, sigma)).item()
         reach = abs(self.slope) * float(self._sums.x_max - self._sums.x_min)
         are_apart = np.ptp(values) > max(10 * sd, reach / 4)
-        return self._estimate(x, sd / math.sqrt(count), level), not are_apart
+        return self._estimate(x, sd / math.sqrt(count), level), not are_apart, sd
 
     def _estimate(self, x: Fraction | None, y_se: float, level: float) -> Estimate:
         axis, (value, se, low, high) = (

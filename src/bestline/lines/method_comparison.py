@@ -22,9 +22,10 @@ class MethodComparison(Line):
     def bias(self, x: object, level: float = 0.95) -> Estimate:
         """Estimate the line's height minus x, at a decision level. Several x give arrays."""
         query = self._query(x)
+        missing = np.zeros(len(query.given), bool) if query.missing is None else query.missing
         found = [
-            Estimate(*[math.nan] * 4) if missing else self._bias(query, row, level)
-            for row, missing in enumerate(query.missing)
+            Estimate(*[math.nan] * 4) if is_missing else self._bias(query, row, level)
+            for row, is_missing in enumerate(missing)
         ]
         return found[0] if query.is_one else Estimate(*np.reshape(found, (-1, 4)).T)
 

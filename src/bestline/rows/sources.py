@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +30,7 @@ class _Request(NamedTuple):
     date_parts: Sequence[object]  # the month and the day, where x is the year
     weighting: Weighting
     options: Options
+    as_key: Callable[[Foreign, str, int], Foreign] | None
 
     @property
     def others(self) -> list[object]:
@@ -44,8 +45,12 @@ def source_of(
     options: Options,
     extras: Mapping[str, object] | None = None,
     keys: Sequence[object] = (),
+    as_key: Callable[[Foreign, str, int], Foreign] | None = None,
 ) -> Source:
-    """Pair up the arguments. `extras` maps the roles of further numbers to what was given."""
+    """Pair up the arguments. `extras` maps the roles of further numbers to what was given.
+
+    Keys become series, unless `as_key` makes something else of their values, name and size.
+    """
     is_bare = data is None and options is DEFAULTS and not (extras or keys)
     if is_bare and type(x) is type(y) is np.ndarray:  # the commonest call, in a microsecond
         x, y = _paired([column_from(x, "x"), column_from(y, "y")], "xy")
@@ -61,9 +66,9 @@ def source_of(
     elif options.weights is not None:
         weighting, numbers["weights"] = "weights", options.weights
     request = _Request(
-        numbers | dict(extras or {}), len(trials), keys, date_parts, weighting, options
+        numbers | dict(extras or {}), len(trials), keys, date_parts, weighting, options, as_key
     )
-    if data is not None and (table := _table_of(data)) is not None:
+    if data is not None and (table := table_of(data)) is not None:
         return _file_source(table, request)
     return _memory_source(data, request)
 
@@ -80,7 +85,7 @@ def are_names(item: object, data: object) -> bool:
     )
 
 
-def _table_of(data: object) -> Table | None:
+def table_of(data: object) -> Table | None:
     """Return `data` as a lazy table if it is one, a path, or a list of paths."""
     if isinstance(data, Table):
         return data
@@ -212,9 +217,11 @@ def _batches(
         )
     keys: tuple[object, ...] = ()
     if request.keys:
-        from bestline.rows.keys import key_from
+        if not (as_key := request.as_key):
+            from bestline.rows.keys import key_from
 
-        keys = tuple(key_from(values[k], labels[k], size) for k in range(count, parts_from))
+            as_key = key_from
+        keys = tuple(as_key(values[k], labels[k], size) for k in range(count, parts_from))
     unwanted += choosing.by_x(options, x, names.x, reading)
     for k, y in enumerate(trials):
         own = places.in_column(names.trials[k]) if names.trials else places

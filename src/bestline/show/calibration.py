@@ -1,13 +1,18 @@
 """What a calibration adds to the report of its line."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from bestline.records import Limits, Significance
 from bestline.show.document import Document, Paragraph, TextTable
 from bestline.show.equation import Equation
-from bestline.show.numbers import figure, measured, p_value, percent, span
+from bestline.show.numbers import figure, p_value, percent, place_within, span, to_place
+from bestline.show.picture import Guide, Marks, Picture
 from bestline.show.terminal import printable
+from bestline.show.view import View
 
 
 class Standard(NamedTuple):
@@ -30,6 +35,8 @@ class Trial(NamedTuple):
 
 
 class Unknown(NamedTuple):
+    """A sample, a QC or a blank as read off the line, and multiplied by its dilution."""
+
     name: str
     readings: tuple[float, ...]
     value: float
@@ -37,6 +44,12 @@ class Unknown(NamedTuple):
     low: float
     high: float
     outside_range: bool
+    role: str
+    n: int
+    dilution: float
+    nominal: float = math.nan  # a QC's amount
+    percent_error: float = math.nan
+    flag: str = ""
 
 
 class Results(NamedTuple):
@@ -47,15 +60,68 @@ class Results(NamedTuple):
     weightings: tuple[Trial, ...]
     detection_limits: Limits | None
     unknowns: tuple[Unknown, ...]
+    qcs: tuple[Unknown, ...]
+    blanks: tuple[Unknown, ...]  # those that were not fitted
+    standard_addition: bool
 
 
-def calibration_report(results: Results, equation: Equation) -> Document:
-    return [
-        *_standards(results, equation),
-        *_weightings(results),
-        *_limits(results, equation),
-        *_unknowns(results, equation),
-    ]
+class Section(NamedTuple):
+    """One curve of a report. Alone, it has no title."""
+
+    title: str
+    view: View
+    results: Results
+
+    @property
+    def curve(self) -> Document:
+        results, equation = self.results, self.view.equation
+        return [*_standards(results, equation), *_weightings(results), *_limits(results, equation)]
+
+    @property
+    def findings(self) -> Document:
+        results = self.results
+        samples = "Amount by standard addition" if results.standard_addition else "Unknowns"
+        groups = {"Blanks": results.blanks, "QCs": results.qcs, samples: results.unknowns}
+        return [
+            block
+            for title, rows in groups.items()
+            if rows
+            for block in (
+                Paragraph([title], "heading"),
+                _unknowns(rows, self.view, results.standard_addition),
+            )
+        ]
+
+    @property
+    def picture(self) -> Picture:
+        """A QC is drawn at its own amount, so that its miss shows, and an unknown on the line."""
+        picture = self.view.picture
+        x_axis, y_axis = picture.equation.axis, picture.equation.y_axis
+        if self.results.standard_addition:
+            x = np.array([-self.results.unknowns[0].value / self.results.unknowns[0].dilution])
+            onward = Guide(
+                "extrapolated", np.append(x, picture.line_x[0]), np.append(0, picture.line_y[0])
+            )
+            return picture._replace(
+                guides=[onward], marks=[Marks("minus the amount", x, np.zeros(1))]
+            )
+        marks = []
+        for label, rows in (("unknowns", self.results.unknowns), ("QCs", self.results.qcs)):
+            read = [row for row in rows if row.n]
+            amounts = [(r.value if math.isnan(r.nominal) else r.nominal) / r.dilution for r in read]
+            x = x_axis.forward(np.array(amounts))
+            y = np.array([y_axis.forward(np.array(row.readings)).mean() for row in read])
+            drawn = np.isfinite(x)
+            marks.append(Marks(label, x[drawn] + picture.equation.plotted(0), y[drawn]))
+        return picture._replace(marks=marks)
+
+
+def as_document(sections: Sequence[Section]) -> Document:
+    document: Document = []
+    for section in sections:
+        title = Paragraph([printable(f"== {section.title} ==")] * bool(section.title), "heading")
+        document += [title, *section.view.report, *section.curve, *section.findings]
+    return document
 
 
 def _names(equation: Equation) -> list[str]:
@@ -66,10 +132,10 @@ def _error(value: float, sign: str = "") -> str:
     return f"{value:{sign}z.1f}" if abs(value) < 1e6 else figure(value)
 
 
-def _amount(value: float, equation: Equation, uncertainty: float = 0.0) -> str:
+def _amount(value: float, equation: Equation) -> str:
     if not equation.axis.straightened and abs(value) < (equation.x_max - equation.x_min) / 10**12:
         return "0"
-    return measured(value, uncertainty if 0 < uncertainty < math.inf else abs(value), 4)
+    return figure(value)
 
 
 def _standards(results: Results, equation: Equation) -> Document:
@@ -86,8 +152,9 @@ def _standards(results: Results, equation: Equation) -> Document:
             f"Lack of fit: F = {figure(test.statistic)} on {test.df[0]} and {test.df[1]} degrees "
             f"of freedom, p-value {p_value(test.p)}. {verdict}"
         )
+    title = "Additions" if results.standard_addition else "Standards"
     header = [*_names(equation), "back-calculated", "% error"]
-    return [Paragraph(["Standards"], "heading"), TextTable(header, rows), Paragraph(lines)]
+    return [Paragraph([title], "heading"), TextTable(header, rows), Paragraph(lines)]
 
 
 def _weightings(results: Results) -> Document:
@@ -105,7 +172,7 @@ def _weightings(results: Results) -> Document:
 
 def _limits(results: Results, equation: Equation) -> Document:
     title = Paragraph([f"Limits for one reading, in {_names(equation)[0]}"], "heading")
-    if equation.axis.straightened or equation.y_axis.straightened:
+    if equation.axis.straightened or equation.y_axis.straightened or results.standard_addition:
         return []
     if results.detection_limits is None:
         reason = "they assume one scatter at every amount, and a weighted fit says that it changes"
@@ -120,18 +187,28 @@ def _limits(results: Results, equation: Equation) -> Document:
     return [title, TextTable(["method", "decision", "detection", "quantitation"], rows)]
 
 
-def _unknowns(results: Results, equation: Equation) -> Document:
-    rows = [
-        [
-            printable(unknown.name),
-            " ".join(figure(reading, 8) for reading in unknown.readings),
-            _amount(unknown.value, equation, 0.0 if equation.is_exact else unknown.se),
-            "exact fit"
-            if unknown.se < equation.x_max / 10**12
-            else span(unknown.low, unknown.high),
-            "outside the standards' range" if unknown.outside_range else "",
-        ]
-        for unknown in results.unknowns
+def _unknowns(unknowns: Sequence[Unknown], view: View, is_addition: bool) -> TextTable:
+    (x_name, y_name), unit = _names(view.equation), view.equation.axis.unit
+    if is_addition:  # x is called "added", or the like
+        x_name = printable(f"amount ({unit})" if unit else "amount")
+    titles = [y_name, "dilution", "nominal", x_name, f"{percent(view.level)} interval", "% error"]
+    rows = [[printable(each.name), *_cells(each, view), each.flag] for each in unknowns]
+    if all(each.dilution == 1 for each in unknowns):
+        rows = [[*row[:2], "", *row[3:]] for row in rows]
+    header = ["sample", *titles, ""]
+    shown = [k for k in range(len(header)) if any(row[k] for row in rows)]
+    return TextTable([header[k] for k in shown], [[row[k] for k in shown] for row in rows])
+
+
+def _cells(unknown: Unknown, view: View) -> list[str]:
+    value, low, high = unknown.value, unknown.low, unknown.high
+    place = None if view.is_certain else place_within(low, high, value)
+    found = _amount(value, view.equation) if place is None else to_place(value, place)
+    interval = "exact fit" if view.is_certain else span(low, high, place)
+    return [
+        " ".join(figure(reading, 8) for reading in unknown.readings),
+        figure(unknown.dilution, 8),
+        "" if math.isnan(unknown.nominal) else figure(unknown.nominal, 8),
+        *([found, interval] if unknown.n else ["", ""]),
+        "" if math.isnan(unknown.percent_error) else _error(unknown.percent_error, "+"),
     ]
-    header = ["sample", *_names(equation)[::-1], f"{percent(results.level)} interval", ""]
-    return [Paragraph(["Unknowns"], "heading"), TextTable(header, rows)] if rows else []

@@ -1,10 +1,12 @@
 """A report as HTML: one self-contained file, or a cell of a notebook."""
 
 import base64
+from collections.abc import Sequence
 from html import escape
 
+from bestline.show.calibration import Section
 from bestline.show.document import Document, as_html
-from bestline.show.picture import Style
+from bestline.show.picture import Picture, Style
 from bestline.show.view import View
 
 _STYLE = """
@@ -17,8 +19,13 @@ _STYLE = """
 .bestline .flag { border-color: #d55e00; background: #d55e0014; }
 .bestline table { border-collapse: collapse; margin: 1em 0; font-variant-numeric: tabular-nums; }
 .bestline :is(th, td) { border-bottom: 1px solid #8884; padding: .3em .8em; text-align: end; }
-.bestline th[scope=row] { text-align: left; }
+.bestline th:first-child { text-align: left; }
 .bestline .scrolls { overflow-x: auto; }
+.bestline .findings table { font-size: .85em; }
+.bestline .findings td:nth-child(n + 3) { white-space: nowrap; }
+.bestline .findings table:has(thead td) td:last-child {
+  color: #b34700; font-weight: 600; text-align: left; white-space: normal;
+}
 .bestline img { max-width: 100%; margin: 1em 0; }
 .bestline math { margin: .5em 0; justify-self: start; }
 .bestline .steps table { font-size: .85em; }
@@ -41,14 +48,40 @@ def notebook_view(document: Document) -> str:
 
 
 def page(view: View, style: Style) -> str:
+    body = as_html(view.report) + _image(view.picture, style)
+    if view.passed_checks.lines:
+        body += f"<h2>Checks with no flag</h2>{as_html([view.passed_checks])}"
+    if view.steps:
+        body += f"<h2>Steps</h2>{view.steps.html()}"
+    return _whole(style.title or f"{view.equation.y_name} against {view.equation.x_name}", body)
+
+
+def calibration_page(sections: Sequence[Section], style: Style) -> str:
+    """The results of every analyte come first, and then the curves that they were read from."""
+    body = "".join(
+        f"<h2>{escape(each.title or 'Results')}</h2>{as_html([each.view.flags, *each.findings])}"
+        for each in sections
+        if each.findings
+    )
+    body = f'<div class="findings">{body}</div>'
+    for each in sections:
+        body += f"<h2>The curve{escape(each.title and f' for {each.title}')}</h2>"
+        body += _image(each.picture, style._replace(title=None))
+        body += as_html([*each.view.report, *each.curve])
+    return _whole(style.title or "Calibration", body)
+
+
+def _image(picture: Picture, style: Style) -> str:
     from bestline.show.plot import rendered
 
-    title = escape(style.title or f"{view.equation.y_name} against {view.equation.x_name}")
-    image, appendix = base64.b64encode(rendered(view.picture, style, "svg")).decode(), ""
-    if view.passed_checks.lines:
-        appendix += f"<h2>Checks with no flag</h2>{as_html([view.passed_checks])}"
-    if view.steps:
-        appendix += f"<h2>Steps</h2>{view.steps.html()}"
+    source = (
+        f"data:image/svg+xml;base64,{base64.b64encode(rendered(picture, style, 'svg')).decode()}"
+    )
+    return f'\n<img alt="The points, the line and its residuals" src="{source}">\n'
+
+
+def _whole(title: str, body: str) -> str:
+    title = escape(title)
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -57,9 +90,7 @@ def page(view: View, style: Style) -> str:
 <style>main {{ margin: 2rem auto; padding: 0 1rem; }}{_STYLE}</style>
 <main class="bestline">
 <h1>{title}</h1>
-{as_html(view.report)}
-<img alt="The points, the line and its residuals" src="data:image/svg+xml;base64,{image}">
-{appendix}
+{body}
 </main>
 </html>
 """

@@ -37,6 +37,8 @@ def slope_unit(x: Axis, y: Axis) -> str:
     above, below = unit_of(y), unit_of(x)
     if below and x.straightened == "reciprocal":
         return "·".join(map(bracketed, [above, x.unit])) if above else x.unit
+    if above == below:
+        return ""
     if above and below:
         below = below if below[:-1].isalpha() else bracketed(below)
         return f"({above})/{below}" if "/" in above else f"{above}/{below}"

@@ -1,7 +1,9 @@
 """The picture of a line: points, bands, the equation, and residuals."""
 
 import io
+import math
 import textwrap
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
@@ -11,11 +13,11 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as PlotAxis
 from matplotlib.colors import LinearSegmentedColormap, LogNorm, to_rgba
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 
 from bestline.axis import Axis
-from bestline.errors import DataError
+from bestline.errors import DataError, Mend
 from bestline.show.equation import Equation, label_of
 from bestline.show.picture import Picture, Style
 from bestline.show.terminal import printable
@@ -26,6 +28,7 @@ _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#
 _GREY = "#666666"
 _DENSITY_FROM, _CELLS = 20_000, 240
 _MANY = 3_000  # points, which merge into a cloud
+_MOST_PANELS = 36
 _MOST_HOLLOW = 5_000
 _HOLLOW_REACH = 5  # spans of the data, past which a point left out would squash the others
 
@@ -52,20 +55,37 @@ def drawn(picture: Picture, style: Style, ax: Axes | None) -> Axes:
 
 def rendered(picture: Picture, style: Style, kind: str) -> bytes:
     """Return the whole figure as a PNG, SVG or PDF file. Pyplot is left alone."""
+    return rendered_together({"": picture}, style, kind)
+
+
+def rendered_together(pictures: Mapping[str, Picture], style: Style, kind: str) -> bytes:
+    """Return one file with a panel for each picture, under its name."""
     if kind not in ("png", "svg", "pdf"):
         raise DataError(f"kind is {kind!r}; choose png, svg or pdf")
-    figure, file = Figure(**_layout(style)), io.BytesIO()
-    _draw_figure(picture, style, figure)
+    if len(pictures) > _MOST_PANELS:
+        problem = f"a figure holds {_MOST_PANELS} curves, not {len(pictures):,}"
+        raise DataError(problem, Mend("where", when="to choose some"))
+    columns = math.ceil(math.sqrt(len(pictures)))
+    rows = math.ceil(len(pictures) / columns)
+    figure, file = Figure(**_layout(style, rows, columns)), io.BytesIO()
+    if "" in pictures:
+        _draw_figure(pictures[""], style, figure)
+    else:
+        panels = figure.subfigures(rows, columns, squeeze=False).flat
+        for (name, picture), panel in zip(pictures.items(), panels, strict=False):
+            title = f"{style.title}: {name}" if style.title else name
+            _draw_figure(picture, style._replace(title=title), panel)
     with mpl.rc_context({"svg.fonttype": "none"}):
         figure.savefig(file, format=kind, dpi=130)
     return file.getvalue()
 
 
-def _layout(style: Style) -> dict[str, Any]:
-    return {"figsize": (7.5, 5 if style.residuals is False else 6), "layout": "constrained"}
+def _layout(style: Style, rows: int = 1, columns: int = 1) -> dict[str, Any]:
+    height = 5 if style.residuals is False else 6
+    return {"figsize": (7.5 * columns, height * rows), "layout": "constrained"}
 
 
-def _draw_figure(picture: Picture, style: Style, figure: Figure) -> Axes:
+def _draw_figure(picture: Picture, style: Style, figure: Figure | SubFigure) -> Axes:
     """Fill a figure with the line above and its residuals below, and return the upper axes."""
     if style.residuals is False:
         return _draw_line(picture, style, figure.subplots())

@@ -1,0 +1,101 @@
+"""Which rows of a laboratory's run are standards, QCs, blanks and samples."""
+
+import functools
+import math
+import re
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Literal, NamedTuple, TypeAlias
+
+from bestline.errors import DataError, Mend, Place
+from bestline.rows.prepare import leaving_out
+
+Role: TypeAlias = Literal["standard", "QC", "blank", "sample"]
+Cells: TypeAlias = Sequence[str]  # of one column, with "" for an empty one
+
+# The first that a cell names is its role: a "QC sample" is a QC, and a "calibration blank" a blank.
+_WORDS: dict[Role, set[str]] = {
+    "blank": {"blank", "blk", "ntc", "ccb", "icb"},
+    "QC": {"qc", "control", "ctrl", "ccv", "icv", "crm"},
+    "standard": {"standard", "std", "cal", "calib", "calibrant", "calibration", "calibrator"},
+    "sample": {"sample", "smp", "unknown", "unk", "unkn", "analyte", "specimen"},
+}
+_QUALIFIERS = {"low", "mid", "medium", "high", "quality", "double", "check", "positive", "negative"}
+_PLAIN = _QUALIFIERS.union(*_WORDS.values())
+NO_ROLES = Mend("role", False, "to fit every row that has an amount")
+
+
+class _Said(NamedTuple):
+    role: Role | None
+    is_plain: bool  # as "QC low" and "Std 3" are, and "Blank Creek" is not
+
+
+@functools.lru_cache(maxsize=1024)
+def _said(cell: str) -> _Said:
+    found = re.findall(r"[^\W\d_]+", cell.casefold())
+    words = {
+        "qc" if re.fullmatch(r"\w{0,4}qc|qc\w{1,4}", w) else w.removesuffix("s") for w in found
+    }
+    if "check" in words and words & _WORDS["standard"]:
+        words.add("qc")
+    role = next((role for role, names in _WORDS.items() if words & names), None)
+    return _Said(role, role is not None and all(w in _PLAIN or len(w) < 2 for w in words))
+
+
+def role_column(columns: Mapping[str, Cells], amounts: Sequence[float]) -> str | None:
+    """Return the name of the column that plainly holds roles, if one does."""
+    rows = [row for row, amount in enumerate(amounts) if not math.isnan(amount)]
+    plain, mixed = [], []  # the second kind holds names too
+    for name, cells in sorted(columns.items(), key=lambda column: len(set(column[1]))):
+        said = list(map(_said, set(cells) - {""}))
+        if len(set(cells)) < 2 or {each.role for each in said} <= {None, "sample"}:
+            continue
+        if all(each.is_plain for each in said):
+            plain.append(name)
+        elif all(cells[row] for row in rows) and any(_said(cells[row]).role for row in rows):
+            mixed.append(name)
+    for pair in combinations(plain, 2):
+        for row in rows:
+            roles = {_said(columns[name][row]).role for name in pair}
+            if "standard" in roles and roles & {"QC", "sample"}:
+                mends = (Mend("role", name, f"to go by {name!r}") for name in pair)
+                raise DataError("two columns hold roles, and they disagree", *mends)
+
+    def marked(name: str) -> int:
+        return sum(is_qc_or_blank(columns[name][row]) for row in rows)
+
+    return max(plain + mixed, key=lambda name: (name in plain, marked(name)), default=None)
+
+
+def roles_in(
+    cells: Cells, amounts: Sequence[float], places: Sequence[Place], column: str, is_named: bool
+) -> list[Role]:
+    """Return each row's role. A column that the user did not name may hold samples' names too."""
+    given = [cell for cell, amount in zip(cells, amounts, strict=True) if not math.isnan(amount)]
+    names_standards = any(_said(cell).role == "standard" for cell in given)
+    roles: list[Role] = []
+    for cell, amount, place in zip(cells, amounts, places, strict=True):
+        (role, is_plain), has_amount = _said(cell), not math.isnan(amount)
+        if not is_named and (
+            role == "sample" and not names_standards if has_amount else not is_plain
+        ):
+            role = None  # the standards are called "Sample 1" and so on, or it is only a name
+        if role is None and ((is_named and cell) or (has_amount and names_standards)):
+            problem = f"{column!r} is {repr(cell[:60]) if cell else 'empty'} at {place}, and a role"
+            raise DataError(
+                f"{problem} is standard, QC, blank or sample; correct it",
+                *(leaving_out(place), NO_ROLES),
+                place=place,
+            )
+        if role == "blank" and has_amount and amount != 0:
+            raise DataError(
+                f"the blank at {place} has the amount {amount:g}; make it 0 to fit it, or empty",
+                *(leaving_out(place), NO_ROLES),
+                place=place,
+            )
+        roles.append(role or ("standard" if has_amount else "sample"))
+    return roles
+
+
+def is_qc_or_blank(cell: str) -> bool:
+    return _said(cell).role in ("QC", "blank")

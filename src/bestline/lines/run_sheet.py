@@ -1,0 +1,336 @@
+"""A laboratory's run, sorted into the standards and the samples of each analyte."""
+
+import contextlib
+import math
+import re
+import statistics
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence, Sized
+from functools import partial
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from bestline.column import Column
+from bestline.errors import DataError, Place
+from bestline.ledger import NOTHING_LEFT_OUT, Ledger, Reason, entry_for
+from bestline.lines.roles import NO_ROLES, Role, is_qc_or_blank, role_column, roles_in
+from bestline.options import Options
+from bestline.reading import Table
+from bestline.rows import frames
+from bestline.rows.batch import Batch, Source
+from bestline.rows.objects import is_missing
+from bestline.rows.prepare import leaving_out, prepare
+from bestline.rows.sources import source_of, table_of
+from bestline.rows.values import Foreign, is_scalar
+
+MOST_ROWS = 100_000
+_DILUTION = re.compile(r"(?i)dil(ution|\.)?[ _]?(factor)?")
+
+
+class Layout(NamedTuple):
+    """The columns of a run besides x and y, as the user gave them."""
+
+    name: object
+    role: object  # None to look for one, and False for none
+    dilution: object  # a column, or None
+    by: Sequence[object]
+    is_addition: bool
+
+
+class Sample(NamedTuple):
+    """What was measured to be read off the line. An amount or a dilution not given is NaN."""
+
+    name: str
+    role: Role
+    readings: list[object] | None  # None if its rows have none
+    amount: float = math.nan
+    dilution: float = math.nan
+    weight: float | None = None  # of one reading, or its sigma, if its rows have them
+
+
+class Curve(NamedTuple):
+    standards: Source
+    samples: list[Sample]
+    dilutions: set[float]  # of the standards
+
+
+class _Row(NamedTuple):
+    batch: int
+    number: int  # within its batch
+    place: Place
+    amount: float
+    reading: float
+    weight: float
+    dilution: float
+    cells: dict[str, str]
+    role: Role = "sample"
+
+
+def curves_in(
+    x: object, y: object, data: object, options: Options, layout: Layout
+) -> tuple[tuple[str, ...], dict[tuple[Hashable, ...], Curve]]:
+    """Return the names of the `by` columns, and a curve for each of their values."""
+    source, batches = _read(x, y, data, options, layout)
+    labels, split = list(source.names.keys), len(layout.by)
+    keywords = ["by"] * split + ["name"] * (layout.name is not None) + ["role"]
+    for k, keyword in enumerate(keywords[: len(labels)] if data is None else ()):
+        labels[k] = keyword + f"_{k + 1}" * (k < split > 1)  # arrays have no names
+    name = labels[split] if layout.name is not None else None
+    named = labels[split + bool(name)] if _is_given(layout.role) else None
+    rows = [row for k, batch in enumerate(batches) for row in _rows(k, batch, labels, split)]
+    rows, column = _with_roles(rows, labels[split:], named, layout)
+
+    members: dict[tuple[Hashable, ...], list[list[int]]] = defaultdict(
+        lambda: [[] for _ in batches]
+    )
+    keys = [list(zip(*b.keys[:split], strict=True)) or [()] * b.size for b in batches]
+    for k, of_batch in enumerate(keys):
+        for number, key in enumerate(of_batch):
+            members[key][k].append(number)
+    rows_of = defaultdict(list)
+    for row in rows:
+        rows_of[key := keys[row.batch][row.number]].append(row)
+        if None in key and not math.isnan(row.reading):
+            problem = f"{labels[key.index(None)]!r} is empty at {row.place}; fill it in"
+            raise DataError(problem, leaving_out(row.place), place=row.place)
+
+    # What belongs to no curve is named with each.
+    source = source._replace(names=source.names._replace(extras=(), keys=()))
+    batches = [batch._replace(extras=(), keys=()) for batch in batches]
+    measured = [key for key in members if any(row.reading == row.reading for row in rows_of[key])]
+    measured, shared = measured or [next(iter(members), ())], NOTHING_LEFT_OUT
+    for k, batch in enumerate(batches):
+        idle = sorted(n for key in members.keys() - set(measured) for n in members[key][k])
+        shared = shared.plus(batch.ledger)
+        if idle:
+            shared = shared.plus(prepare(batch.take(np.array(idle)), source).ledger())
+    return tuple(labels[:split]), {
+        key: _curve(source, batches, members[key], rows_of[key], shared, name, column)
+        for key in measured
+    }
+
+
+def _is_given(role: object) -> bool:
+    return role is not None and role is not False
+
+
+def _read(
+    x: object, y: object, data: object, options: Options, layout: Layout
+) -> tuple[Source, list[Batch]]:
+    """Read the run, with any other column that could hold roles or dilutions."""
+    given = [*layout.by, *[layout.name] * (layout.name is not None)]
+    given += [layout.role] * _is_given(layout.role)
+    extras = {} if layout.dilution is None else {"dilution": layout.dilution}
+    data = table_of(data) or data
+
+    def having(others: Sequence[object]) -> Source:
+        return source_of(x, y, data, options, extras, [*given, *others], as_key=_cells)
+
+    source, others = having(()), []
+    if data is not None:
+        used = {*source.names[:3], *source.names.extras, *source.names.keys, *source.names.trials}
+        used |= {*(source.file.names if source.file else ())}
+        for column, name, is_text in (
+            _file_columns(data, source, having)
+            if isinstance(data, Table)
+            else _frame_columns(data, source)
+        ):
+            could_matter = (is_text and layout.role is None) or _DILUTION.fullmatch(name)
+            others += [column] if could_matter and name not in used else []
+    batches, size = [], 0
+    try:
+        source = having(others) if others else source
+        for batch in source.batches():
+            batches.append(batch)
+            if (size := size + batch.size) > MOST_ROWS:
+                raise DataError(f"a calibration lists every row, and takes {MOST_ROWS:,}; use fit")
+    except DataError as error:
+        if any(f"no column {other!r}" in error.problem for other in others):
+            error.mends += (NO_ROLES,)  # a later file lacks it
+        raise
+    return source, batches
+
+
+def _file_columns(
+    table: Table, source: Source, having: Callable[[Sequence[object]], Source]
+) -> Iterator[tuple[object, str, bool]]:
+    """Yield how to ask for each column, its name, and whether it may hold text."""
+    assert source.file is not None
+    columns, pair = [], set(source.file.names[:2])
+    with contextlib.suppress(DataError):
+        columns = table.columns()
+    names = [column.name for column in columns]
+    if columns and (pair <= set(names) or pair == {"x", "y"}):
+        for name, position, usable, *_ in columns:
+            is_named = names.count(name) == 1 and name != f"column {position}"
+            yield name if is_named else position, name, not usable
+        return
+    with contextlib.suppress(DataError):  # only x and y say which sheet or table is meant
+        for position in count(1):
+            yield position, having([position]).names.keys[-1], True
+
+
+def _frame_columns(frame: Foreign, source: Source) -> Iterator[tuple[object, str, bool]]:
+    labels, size = frames.names_in(frame), next(iter(source.batches())).size
+    for label in labels if size <= MOST_ROWS else ():
+        if frames.is_name(label) and labels.count(label) == 1:
+            values: Foreign = frames.take_columns(frame, [label])[0][0]
+            if isinstance(values, Sized) and not is_scalar(values) and len(values) == size:
+                cells = _cells(values, str(label), size)
+                yield label, str(label), any(isinstance(cell, str) for cell in cells)
+
+
+def _cells(values: Foreign, name: str, size: int) -> list[object]:
+    """Return a column as plain values, with None for an empty one."""
+    if is_scalar(values):
+        raise DataError(f"{values!r} is not a column; give one, or pass data= to name one")
+    convert = next(filter(partial(hasattr, values), ("to_pylist", "to_list", "tolist")), None)
+    cells = getattr(values, convert)() if convert else list(values)
+    if len(cells) != size:
+        raise DataError(f"{name!r} has {len(cells)} values for {size} rows; give one for each")
+    return [
+        (c.strip() or None) if isinstance(c, str) else None if is_missing(c) else c for c in cells
+    ]
+
+
+def _rows(index: int, batch: Batch, labels: Sequence[str], split: int) -> Iterator[_Row]:
+    """Yield the rows that the user has not left out."""
+
+    def floats(column: Column | None) -> list[float]:
+        values = np.where(column.missing(), np.nan, column.scaled().floats()) if column else None
+        return [math.nan] * batch.size if values is None else values.tolist()
+
+    is_wanted = ~np.logical_or.reduce([np.zeros(batch.size, bool), *(m for _, m in batch.unwanted)])
+    columns = list(map(floats, (batch.x, batch.y, batch.w, next(iter(batch.extras), None))))
+    texts = dict(zip(labels[split:], batch.keys[split:], strict=True))
+    for row in np.flatnonzero(is_wanted).tolist():
+        amount, reading, weight, dilution = (column[row] for column in columns)
+        place = batch.places.at(row)
+        if dilution <= 0 or dilution == math.inf:
+            problem = f"the dilution is {dilution:g} at {place}; give a factor above 0, such as 10"
+            raise DataError(problem, leaving_out(place), place=place)
+        cells = {name: "" if c[row] is None else str(c[row]) for name, c in texts.items()}
+        yield _Row(index, row, place, amount, reading, weight, dilution, cells)
+
+
+def _with_roles(
+    rows: list[_Row], labels: Sequence[str], named: str | None, layout: Layout
+) -> tuple[list[_Row], str | None]:
+    """Also return the name of the column that gave the roles."""
+    amounts, column = [row.amount for row in rows], named
+    if layout.role is None:
+        column = role_column({name: [row.cells[name] for row in rows] for name in labels}, amounts)
+    cells = [row.cells[column] if column else "" for row in rows]
+    if layout.is_addition:  # whatever else a row is called, it is the sample with something added
+        for row, cell in zip(rows, cells, strict=True):
+            _check_addition(row, cell)
+        return [row._replace(role="standard") for row in rows], None
+    roles = roles_in(cells, amounts, [row.place for row in rows], column or "", bool(named))
+    return [row._replace(role=role) for row, role in zip(rows, roles, strict=True)], column
+
+
+def _check_addition(row: _Row, cell: str) -> None:
+    if math.isnan(row.reading):
+        return
+    if is_qc_or_blank(cell):
+        problem = f"{row.place} is marked {cell[:60]!r}, so it may not hold the sample"
+        raise DataError(problem, leaving_out(row.place), NO_ROLES, place=row.place)
+    if math.isnan(row.amount):
+        problem = f"{row.place} has no amount added; write 0 if it is the sample alone"
+        raise DataError(problem, leaving_out(row.place), place=row.place)
+
+
+def _curve(
+    source: Source,
+    batches: Sequence[Batch],
+    members: Sequence[list[int]],
+    rows: Sequence[_Row],
+    ledger: Ledger,
+    name: str | None,
+    role: str | None,
+) -> Curve:
+    """`members` are the analyte's rows in each batch, and `rows` those of them that are wanted."""
+    takes_zero = source.weighting not in ("1/x", "1/x2") and source.options.x_as in (
+        None,
+        "sqrt",
+        "square",
+    )
+    samples, dilutions = [], set()
+    unfitted = [np.zeros(len(numbers), bool) for numbers in members]
+    remarks: dict[tuple[int, str], list[int]] = defaultdict(list)
+    for row in rows:
+        if row.role == "standard" or (row.role == "blank" and row.amount == 0 and takes_zero):
+            dilutions |= {row.dilution} if row.dilution > 0 else set()
+            continue
+        samples.append(row)
+        if not math.isnan(row.reading):
+            unfitted[row.batch][bisect_left(members[row.batch], row.number)] = True
+            for remark in _remarks(row, role):
+                remarks[row.batch, remark].append(row.number)
+    ledger = ledger.with_entries(
+        *(
+            entry_for(Reason("used", remark), batches[k].places, np.array(numbers))
+            for (k, remark), numbers in remarks.items()
+        )
+    )
+    parts, positions, start = [], [], 0
+    for batch, numbers, mask in zip(batches, members, unfitted, strict=True):
+        part = batch.take(np.array(numbers, np.int64))
+        parts.append(part._replace(unwanted=(*part.unwanted, (None, mask)), ledger=ledger))
+        positions += [start + number for number in numbers]
+        start, ledger = start + batch.size, NOTHING_LEFT_OUT
+    labels = None if source.row_labels is None else source.row_labels[positions]
+    standards = source._replace(batches=lambda: parts, row_labels=labels)
+    return Curve(standards, _pooled(samples, name, source), dilutions)
+
+
+def _remarks(row: _Row, role: str | None) -> Iterator[str]:
+    if row.role != "sample" or not math.isnan(row.amount):
+        yield f"marked {row.role} in {role!r} for results only, not in the fit"
+    for name, cell in row.cells.items():
+        if _DILUTION.fullmatch(name) and math.isnan(row.dilution) and cell not in ("", "1", "1.0"):
+            yield f"as measured, since {name!r} was not named as the dilution"
+
+
+def _pooled(rows: Sequence[_Row], name: str | None, source: Source) -> list[Sample]:
+    """Rows with one name are replicates, and so are the trials of one row."""
+    replicates: dict[tuple[str, Role, str, str], list[_Row]] = defaultdict(list)
+    for row in rows:
+        own = row.cells[name] if name else ""
+        if own or not math.isnan(row.reading):
+            place = row.place._replace(unit=row.place.unit.rpartition(" at ")[2])
+            amount = f"at {row.amount:.15g}" * (row.role == "QC" and not math.isnan(row.amount))
+            dilution = f"×{row.dilution if row.dilution > 0 else 1:.15g}"
+            replicates[own or str(place), row.role, amount, dilution].append(row)
+    # One name at several amounts or dilutions is several results.
+    amounts = Counter(key[:2] for key in {key[:3] for key in replicates})
+    dilutions = Counter(key[:2] for key in {(*key[:2], key[3]) for key in replicates})
+    samples = []
+    for (label, role, amount, dilution), alike in replicates.items():
+        marks = [amount] * (amounts[label, role] > 1) + [dilution] * (dilutions[label, role] > 1)
+        read = [row for row in alike if not math.isnan(row.reading)]
+        samples.append(
+            Sample(
+                " ".join(filter(None, [label, *marks])),
+                role,
+                [row.reading for row in read] or None,
+                alike[0].amount if role == "QC" else math.nan,
+                alike[0].dilution,
+                _typical_weight([row.weight for row in read], source),
+            )
+        )
+    return samples
+
+
+def _typical_weight(weights: Sequence[float], source: Source) -> float | None:
+    """Return the weight or sigma that gives the mean of these readings its true variance."""
+    if source.names.w is None or not weights or any(map(math.isnan, weights)):
+        return None
+    if len(set(weights)) == 1 or not 0 < min(weights) <= max(weights) < math.inf:
+        return min(weights)  # one that is out of range is refused where it is used
+    if source.weighting == "sigma":
+        return math.hypot(*weights) / math.sqrt(len(weights))
+    return statistics.harmonic_mean(weights)
