@@ -1,10 +1,12 @@
 """Weights, robust errors, diagnostics, plots, streams and the other lines."""
 
+import contextlib
 import io
 import warnings
 
 import dask.dataframe
 import numpy as np
+import odrpack
 import pandas as pd
 import polars as pl
 import statsmodels.api as sm
@@ -13,10 +15,19 @@ from scipy import stats
 
 import bestline
 from benchmarks.arrays import polars_sums
-from benchmarks.harness import Figure, Job, best_times, duration, four_statistics, sample
+from benchmarks.harness import (
+    Figure,
+    Job,
+    best_times,
+    duration,
+    four_statistics,
+    peak_bytes,
+    sample,
+)
 
-with warnings.catch_warnings(action="ignore"):
-    from scipy import odr
+odr = None
+with warnings.catch_warnings(action="ignore"), contextlib.suppress(ImportError):
+    from scipy import odr  # a peer for as long as SciPy keeps it
 
 
 def fitted(x, y, **options):
@@ -40,8 +51,24 @@ def peer_plot(x, y):
     figure.savefig(io.BytesIO(), format="png", dpi=130)
 
 
-def peer_odr(x, y, x_sigma, y_sigma):
-    return odr.ODR(odr.RealData(x, y, x_sigma, y_sigma), odr.unilinear, beta0=[1, 0]).run()
+def odr_peers(x, y, x_sigma, y_sigma):
+    """These stop at the first minimum that they reach."""
+    weights = {"weight_x": x_sigma**-2.0, "weight_y": y_sigma**-2.0}
+    start, peers = np.array([1.0, 0.0]), {}
+    if odr:
+        data = x, y, x_sigma, y_sigma
+        peers["`scipy.odr`"] = lambda: odr.ODR(odr.RealData(*data), odr.unilinear, [1, 0]).run()
+    return peers | {
+        "odrpack": lambda: odrpack.odr_fit(lambda x, b: b[0] * x + b[1], x, y, start, **weights)
+    }
+
+
+def peer_passing_bablok(x, y):
+    """The shifted median of a list of every slope."""
+    i, j = np.triu_indices(len(x), 1)
+    slopes = np.sort((y[j] - y[i]) / (x[j] - x[i]))
+    slope = slopes[len(slopes) // 2 + np.searchsorted(slopes, -1)]
+    return slope, np.median(y - slope * x)
 
 
 def least_squares(n):
@@ -84,21 +111,33 @@ def least_squares(n):
 def other_lines(n):
     x, y = sample(n)
     sx, sy = np.random.default_rng(1).uniform(0.1, 1, (2, n))
+    reach = 0.7 if n == 50 else None
     yield Job(
         f"York, {n:,} points",
         lambda: bestline.york(x, y, x_sigma=sx, y_sigma=sy).slope_se,
-        {"`scipy.odr` (local minimum)": lambda: peer_odr(x, y, sx, sy)},
+        odr_peers(x, y, sx, sy),
+        reach,
     )
-    peers = {"`scipy.odr`": lambda: peer_odr(x, y, 1, 1)}
-    yield Job(f"Deming, {n:,} points", lambda: bestline.deming(x, y).slope_se, peers)
+    peers = odr_peers(x, y, 1, 1)
+    yield Job(f"Deming, {n:,} points", lambda: bestline.deming(x, y).slope_se, peers, reach)
     if n <= 5_000:
-        peers, reach = {"SciPy": lambda: stats.theilslopes(y, x)}, 20 if n == 5_000 else None
         yield Job(
             f"Theil–Sen with its interval, {n:,} points",
             lambda: bestline.theil_sen(x, y).slope_interval(),
-            peers,
-            reach,
+            {"SciPy": lambda: stats.theilslopes(y, x)},
+            reach or 20,
         )
+        yield Job(
+            f"Passing–Bablok, {n:,} points",
+            lambda: bestline.passing_bablok(x, y),
+            {"NumPy, sorting every pair": lambda: peer_passing_bablok(x, y)},
+        )
+    else:
+        (seconds,) = best_times([lambda: bestline.passing_bablok(x, y).intercept_interval()])
+        yield Figure(f"Passing–Bablok with its intervals, {n:,} points", duration(seconds))
+    if n != 5_000:
+        (seconds,) = best_times([lambda: bestline.passing_bablok(x, y).bias(5)])
+        yield Figure(f"Passing–Bablok with a bias, {n:,} points", duration(seconds))
 
 
 def in_pieces(n):
@@ -160,3 +199,5 @@ def jobs():
     for name, points in (("", (x, y)), (" with ties", (x.round(1), y.round(1)))):
         (seconds,) = best_times([lambda points=points: bestline.theil_sen(*points)])
         yield Figure(f"Theil–Sen, 1,000,000 points{name}", duration(seconds))
+    a_row = peak_bytes(lambda: bestline.theil_sen(x, y).slope_interval()) / len(x)
+    yield Figure("Theil–Sen with its interval, bytes a row", f"{a_row:.0f}", a_row < 150)

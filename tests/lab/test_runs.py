@@ -54,11 +54,23 @@ def test_a_qc_is_not_fitted_though_no_flag_names_the_roles(csv, form):
 
 def test_roles_are_found_in_a_pipe_and_in_the_sheet_that_x_and_y_choose(run, tmp_path):
     assert "+20.0" in run("calibrate", "-", stdin=QC).stdout
+    assert (
+        "+20.0"
+        in run("calibrate", "-", "--where", "Type=Standard", "--where", "Type=QC", stdin=QC).stdout
+    )
     assert "+13.1" in run("calibrate", "-", "--no-role", stdin=QC).stdout
     with xlsxwriter.Workbook(path := tmp_path / "run.xlsx") as book:
         pl.DataFrame({"hour": [1, 2, 3], "room": [20.5, 21, 22]}).write_excel(book, "Log")
         pl.read_csv(io.StringIO(QC)).write_excel(book, "Run")
     assert "+20.0" in run("calibrate", path, "-x", "Conc", "-y", "Abs").stdout
+
+
+def test_a_later_file_may_lack_a_column_unless_it_holds_roles(csv):
+    later = csv("Conc,Abs\n5,0.25\n", "later.csv")
+    remarks = csv("Remark,Conc,Abs\nnew lamp,1,0.05\n,10,0.5\n", "remarks.csv")
+    assert bestline.calibrate(data=[remarks, later]).fit.n == 3
+    with pytest.raises(DataError, match="no column 'Type'"):
+        bestline.calibrate(data=[csv(QC), later])
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,10 @@
 """A laboratory's run, sorted into the standards and the samples of each analyte."""
 
-import contextlib
 import math
-import re
 import statistics
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence, Sized
-from functools import partial
-from itertools import count
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,27 +13,10 @@ from bestline.column import Column
 from bestline.errors import DataError, Place
 from bestline.ledger import NOTHING_LEFT_OUT, Ledger, Reason, entry_for
 from bestline.lines.roles import NO_ROLES, Role, is_qc_or_blank, role_column, roles_in
+from bestline.lines.run_columns import DILUTION, Layout, read_run
 from bestline.options import Options
-from bestline.reading import Table
-from bestline.rows import frames
 from bestline.rows.batch import Batch, Source
-from bestline.rows.objects import is_missing
 from bestline.rows.prepare import leaving_out, prepare
-from bestline.rows.sources import source_of, table_of
-from bestline.rows.values import Foreign, is_scalar
-
-MOST_ROWS = 100_000
-_DILUTION = re.compile(r"(?i)dil(ution|\.)?[ _]?(factor)?")
-
-
-class Layout(NamedTuple):
-    """The columns of a run besides x and y, as the user gave them."""
-
-    name: object
-    role: object  # None to look for one, and False for none
-    dilution: object  # a column, or None
-    by: Sequence[object]
-    is_addition: bool
 
 
 class Sample(NamedTuple):
@@ -73,13 +52,10 @@ def curves_in(
     x: object, y: object, data: object, options: Options, layout: Layout
 ) -> tuple[tuple[str, ...], dict[tuple[Hashable, ...], Curve]]:
     """Return the names of the `by` columns, and a curve for each of their values."""
-    source, batches = _read(x, y, data, options, layout)
-    labels, split = list(source.names.keys), len(layout.by)
-    keywords = ["by"] * split + ["name"] * (layout.name is not None) + ["role"]
-    for k, keyword in enumerate(keywords[: len(labels)] if data is None else ()):
-        labels[k] = keyword + f"_{k + 1}" * (k < split > 1)  # arrays have no names
+    source, batches, labels = read_run(x, y, data, options, layout)
+    split = len(layout.by)
     name = labels[split] if layout.name is not None else None
-    named = labels[split + bool(name)] if _is_given(layout.role) else None
+    named = labels[split + bool(name)] if layout.names_roles else None
     rows = [row for k, batch in enumerate(batches) for row in _rows(k, batch, labels, split)]
     rows, column = _with_roles(rows, labels[split:], named, layout)
 
@@ -100,7 +76,7 @@ def curves_in(
     # What belongs to no curve is named with each.
     source = source._replace(names=source.names._replace(extras=(), keys=()))
     batches = [batch._replace(extras=(), keys=()) for batch in batches]
-    measured = [key for key in members if any(row.reading == row.reading for row in rows_of[key])]
+    measured = [key for key in members if not all(math.isnan(row.reading) for row in rows_of[key])]
     measured, shared = measured or [next(iter(members), ())], NOTHING_LEFT_OUT
     for k, batch in enumerate(batches):
         idle = sorted(n for key in members.keys() - set(measured) for n in members[key][k])
@@ -111,89 +87,6 @@ def curves_in(
         key: _curve(source, batches, members[key], rows_of[key], shared, name, column)
         for key in measured
     }
-
-
-def _is_given(role: object) -> bool:
-    return role is not None and role is not False
-
-
-def _read(
-    x: object, y: object, data: object, options: Options, layout: Layout
-) -> tuple[Source, list[Batch]]:
-    """Read the run, with any other column that could hold roles or dilutions."""
-    given = [*layout.by, *[layout.name] * (layout.name is not None)]
-    given += [layout.role] * _is_given(layout.role)
-    extras = {} if layout.dilution is None else {"dilution": layout.dilution}
-    data = table_of(data) or data
-
-    def having(others: Sequence[object]) -> Source:
-        return source_of(x, y, data, options, extras, [*given, *others], as_key=_cells)
-
-    source, others = having(()), []
-    if data is not None:
-        used = {*source.names[:3], *source.names.extras, *source.names.keys, *source.names.trials}
-        used |= {*(source.file.names if source.file else ())}
-        for column, name, is_text in (
-            _file_columns(data, source, having)
-            if isinstance(data, Table)
-            else _frame_columns(data, source)
-        ):
-            could_matter = (is_text and layout.role is None) or _DILUTION.fullmatch(name)
-            others += [column] if could_matter and name not in used else []
-    batches, size = [], 0
-    try:
-        source = having(others) if others else source
-        for batch in source.batches():
-            batches.append(batch)
-            if (size := size + batch.size) > MOST_ROWS:
-                raise DataError(f"a calibration lists every row, and takes {MOST_ROWS:,}; use fit")
-    except DataError as error:
-        if any(f"no column {other!r}" in error.problem for other in others):
-            error.mends += (NO_ROLES,)  # a later file lacks it
-        raise
-    return source, batches
-
-
-def _file_columns(
-    table: Table, source: Source, having: Callable[[Sequence[object]], Source]
-) -> Iterator[tuple[object, str, bool]]:
-    """Yield how to ask for each column, its name, and whether it may hold text."""
-    assert source.file is not None
-    columns, pair = [], set(source.file.names[:2])
-    with contextlib.suppress(DataError):
-        columns = table.columns()
-    names = [column.name for column in columns]
-    if columns and (pair <= set(names) or pair == {"x", "y"}):
-        for name, position, usable, *_ in columns:
-            is_named = names.count(name) == 1 and name != f"column {position}"
-            yield name if is_named else position, name, not usable
-        return
-    with contextlib.suppress(DataError):  # only x and y say which sheet or table is meant
-        for position in count(1):
-            yield position, having([position]).names.keys[-1], True
-
-
-def _frame_columns(frame: Foreign, source: Source) -> Iterator[tuple[object, str, bool]]:
-    labels, size = frames.names_in(frame), next(iter(source.batches())).size
-    for label in labels if size <= MOST_ROWS else ():
-        if frames.is_name(label) and labels.count(label) == 1:
-            values: Foreign = frames.take_columns(frame, [label])[0][0]
-            if isinstance(values, Sized) and not is_scalar(values) and len(values) == size:
-                cells = _cells(values, str(label), size)
-                yield label, str(label), any(isinstance(cell, str) for cell in cells)
-
-
-def _cells(values: Foreign, name: str, size: int) -> list[object]:
-    """Return a column as plain values, with None for an empty one."""
-    if is_scalar(values):
-        raise DataError(f"{values!r} is not a column; give one, or pass data= to name one")
-    convert = next(filter(partial(hasattr, values), ("to_pylist", "to_list", "tolist")), None)
-    cells = getattr(values, convert)() if convert else list(values)
-    if len(cells) != size:
-        raise DataError(f"{name!r} has {len(cells)} values for {size} rows; give one for each")
-    return [
-        (c.strip() or None) if isinstance(c, str) else None if is_missing(c) else c for c in cells
-    ]
 
 
 def _rows(index: int, batch: Batch, labels: Sequence[str], split: int) -> Iterator[_Row]:
@@ -291,7 +184,7 @@ def _remarks(row: _Row, role: str | None) -> Iterator[str]:
     if row.role != "sample" or not math.isnan(row.amount):
         yield f"marked {row.role} in {role!r} for results only, not in the fit"
     for name, cell in row.cells.items():
-        if _DILUTION.fullmatch(name) and math.isnan(row.dilution) and cell not in ("", "1", "1.0"):
+        if DILUTION.fullmatch(name) and math.isnan(row.dilution) and cell not in ("", "1", "1.0"):
             yield f"as measured, since {name!r} was not named as the dilution"
 
 
@@ -301,7 +194,7 @@ def _pooled(rows: Sequence[_Row], name: str | None, source: Source) -> list[Samp
     for row in rows:
         own = row.cells[name] if name else ""
         if own or not math.isnan(row.reading):
-            place = row.place._replace(unit=row.place.unit.rpartition(" at ")[2])
+            place = row.place._replace(unit=row.place.unit.split()[-1])  # of any trial
             amount = f"at {row.amount:.15g}" * (row.role == "QC" and not math.isnan(row.amount))
             dilution = f"×{row.dilution if row.dilution > 0 else 1:.15g}"
             replicates[own or str(place), row.role, amount, dilution].append(row)

@@ -204,7 +204,7 @@ def _cells(unknown: Unknown, view: View) -> list[str]:
     value, low, high = unknown.value, unknown.low, unknown.high
     place = None if view.is_certain else place_within(low, high, value)
     found = _amount(value, view.equation) if place is None else to_place(value, place)
-    interval = "exact fit" if view.is_certain else span(low, high, place)
+    interval = "exact fit" if view.is_certain and not math.isnan(value) else span(low, high, place)
     return [
         " ".join(figure(reading, 8) for reading in unknown.readings),
         figure(unknown.dilution, 8),
