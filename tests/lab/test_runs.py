@@ -82,7 +82,7 @@ def test_a_later_file_may_lack_a_column_unless_it_holds_roles(csv):
         ("|||qc|", 3, 1),
         ("STANDARDS|standard|Std.|Quality control|Standard Oil site", 3, 1),
         ("Sample 1|Sample 2|Sample 3|Sample 4|Unknown", 4, 1),
-        ("|QC failed, so remade|||", 4, 1),
+        ("|new standard lot|||", 4, 1),
         ("Standard|Standard|Standard|Sample|Blank", 3, 1),
         ("Standard|Standard|Standard|Standard|Standard", 4, 1),
     ],
@@ -101,6 +101,14 @@ def test_a_word_that_is_no_role_is_asked_about_and_each_mend_works(csv, run, wor
     mended = [bestline.calibrate(data=path, **{m.option: m.value}) for m in caught.value.mends]
     assert [each.fit.n for each in mended] == [3, 4]
     assert "--no-role" in run("calibrate", path).stderr
+
+
+def test_a_remark_that_may_mark_a_qc_is_asked_about():
+    data = {"remark": [None, None, None, "QC, 15 ppm"], "x": [1, 10, 20, 15], "y": [1, 10, 21, 18]}
+    with pytest.raises(DataError, match="speaks of a QC") as caught:
+        bestline.calibrate("x", "y", data=data)
+    mends = [{mend.option: mend.value} for mend in caught.value.mends]
+    assert [bestline.calibrate("x", "y", data=data, **each).fit.n for each in mends] == [3, 4]
 
 
 def test_roles_that_cannot_be_taken():

@@ -45,7 +45,7 @@ def _said(cell: str) -> _Said:
 def role_column(columns: Mapping[str, Cells], amounts: Sequence[float]) -> str | None:
     """Return the name of the column that plainly holds roles, if one does."""
     rows = [row for row, amount in enumerate(amounts) if not math.isnan(amount)]
-    plain, mixed = [], []  # the second kind holds names too
+    plain, mixed, doubtful = [], [], []  # a mixed one holds names too
     for name, cells in sorted(columns.items(), key=lambda column: len(set(column[1]))):
         said = list(map(_said, set(cells) - {""}))
         if len(set(cells)) < 2 or {each.role for each in said} <= {None, "sample"}:
@@ -54,6 +54,11 @@ def role_column(columns: Mapping[str, Cells], amounts: Sequence[float]) -> str |
             plain.append(name)
         elif all(cells[row] for row in rows) and any(_said(cells[row]).role for row in rows):
             mixed.append(name)
+        elif any(_said(cells[row]).role == "QC" for row in rows):
+            doubtful.append(name)
+    if doubtful and not (plain or mixed):
+        mend = Mend("role", doubtful[0], "if those rows are QCs")
+        raise DataError(f"{doubtful[0]!r} speaks of a QC beside some amounts", mend, NO_ROLES)
     for pair in combinations(plain, 2):
         for row in rows:
             roles = {_said(columns[name][row]).role for name in pair}
@@ -61,10 +66,11 @@ def role_column(columns: Mapping[str, Cells], amounts: Sequence[float]) -> str |
                 mends = (Mend("role", name, f"to go by {name!r}") for name in pair)
                 raise DataError("two columns hold roles, and they disagree", *mends)
 
-    def marked(name: str) -> int:
-        return sum(is_qc_or_blank(columns[name][row]) for row in rows)
+    def merit(name: str) -> tuple[bool, int]:
+        cells = [columns[name][row] for row in rows]
+        return name in plain and all(cells), sum(map(is_qc_or_blank, cells))
 
-    return max(plain + mixed, key=lambda name: (name in plain, marked(name)), default=None)
+    return max(plain + mixed, key=merit, default=None)
 
 
 def roles_in(
@@ -76,10 +82,10 @@ def roles_in(
     roles: list[Role] = []
     for cell, amount, place in zip(cells, amounts, places, strict=True):
         (role, is_plain), has_amount = _said(cell), not math.isnan(amount)
-        if not is_named and (
-            role == "sample" and not names_standards if has_amount else not is_plain
-        ):
-            role = None  # the standards are called "Sample 1" and so on, or it is only a name
+        # Standards may be called "Sample 1" and so on, and a sample "Blank Creek".
+        is_a_name = (role == "sample" and not names_standards) if has_amount else not is_plain
+        if is_a_name and not is_named:
+            role = None
         if role is None and ((is_named and cell) or (has_amount and names_standards)):
             problem = f"{column!r} is {repr(cell[:60]) if cell else 'empty'} at {place}, and a role"
             raise DataError(

@@ -146,11 +146,8 @@ def _curve(
     role: str | None,
 ) -> Curve:
     """`members` are the analyte's rows in each batch, and `rows` those of them that are wanted."""
-    takes_zero = source.weighting not in ("1/x", "1/x2") and source.options.x_as in (
-        None,
-        "sqrt",
-        "square",
-    )
+    refuse_zero = {"1/x", "1/x2", "ln", "log10", "reciprocal"}
+    takes_zero = refuse_zero.isdisjoint([source.weighting, source.options.x_as])
     samples, dilutions = [], set()
     unfitted = [np.zeros(len(numbers), bool) for numbers in members]
     remarks: dict[tuple[int, str], list[int]] = defaultdict(list)
