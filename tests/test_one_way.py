@@ -82,7 +82,7 @@ def test_with_every_threshold_passed_and_with_none(run, tmp_path, monkeypatch, s
     for work in THRESHOLDS:
         for name in ("compiled_from", "file_compiled_from", "thread_from"):
             monkeypatch.setattr(work, name, size or 1 + 200 * (name == "thread_from"))
-    monkeypatch.setattr("bestline.reading.source.CHUNK_BYTES", 8192)
+    monkeypatch.setattr("bestline.reading.streams.CHUNK_BYTES", 8192)
     assert_one_line_and_one_ledger(run, tmp_path, 3_000, seed)
 
 

@@ -81,11 +81,12 @@ import sys, bestline
 HEAVY = "numba", "polars", "scipy", "pandas", "matplotlib"
 def heavy(): return [name for name in HEAVY if name in sys.modules]
 bestline.fit(range(5_000), [i % 7 for i in range(5_000)]).slope_se
+bestline.fit(["2026-01-01", "2026-01-03"], ["1,5", "2"]).slope
 print(*heavy(), "then")
 str(bestline.fit(data={str(path)!r}))
 print(*heavy())
 """
-    assert output_of(start(code)) == ["then", "polars", "scipy"]
+    assert output_of(start(code)) == ["then", "scipy"]
 
 
 def test_large_doubles_are_not_copied():

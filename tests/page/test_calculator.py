@@ -151,7 +151,7 @@ def test_dates_have_a_date_axis_a_unit_and_predictions(calculator):
 
 
 def test_flags_and_dropped_rows_are_shown_unasked(calculator):
-    calculate(calculator, "\n".join(f"{x},{x * x + x % 2}" for x in range(12)) + "\n12,")
+    calculate(calculator, "\n".join(f"{x},{x * x + x % 2}" for x in range(12)) + "\n12,NA")
     expect(calculator.locator(".flag").first).to_contain_text("curve upwards")
     expect(calculator.locator(".note")).to_contain_text("line 13")
 

@@ -1,9 +1,26 @@
 import pytest
 
-from bestline.reading import source
+from bestline.reading import streams
+from bestline.sums import engine
 
 
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Cut blocks of 2 kB, so that a few hundred rows cross several boundaries."""
-    monkeypatch.setattr(source, "CHUNK_BYTES", 2048)
+    monkeypatch.setattr(streams, "CHUNK_BYTES", 2048)
+
+
+@pytest.fixture
+def use_polars(monkeypatch):
+    """Return a switch that sends every text to Polars, or none."""
+
+    def use(wanted):
+        size = 0 if wanted else float("inf")
+        monkeypatch.setattr(engine, "POLARS_FROM_BYTES", {False: size, True: size})
+
+    return use
+
+
+@pytest.fixture(params=["python", "polars"])
+def either_way(request, use_polars):
+    use_polars(request.param == "polars")

@@ -1,23 +1,42 @@
 """Read a table into plain rows, to compare with what was written."""
 
 import re
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
+import bestline
+from bestline.cli.flags import spelled
 from bestline.errors import DataError
+from bestline.options import options_for
 from bestline.reading import Table, read_content
 
 
-def select(content, x=None, y=None, numbers=(), keys=(), **options):
+def select(content, x=None, y=None, numbers=(), keys=(), exclude=(), **options):
     table = content if isinstance(content, Table) else read_content(content, "data", **options)
-    return table.select(x, y, numbers, keys)
+    return table.select(x, y, numbers, keys, options_for("groups", {"exclude": exclude}).exclude)
+
+
+def listed(column):
+    def plain(value):
+        if column.kind == "number":
+            return value
+        since = timedelta(microseconds=int(value * column.unit * 10**6))
+        if column.kind == "duration":
+            return since
+        moment = datetime(1970, 1, 1, tzinfo=UTC if column.zoned else None) + since
+        return moment.date() if column.unit == 86_400 else moment
+
+    pairs = zip(column.values.tolist(), column.missing(), strict=True)
+    return [None if is_missing else plain(value) for value, is_missing in pairs]
 
 
 def rows_of(selection):
     return [
         row
         for block in selection.blocks()
-        for row in zip(*(column.to_list() for column in block.columns), strict=True)
+        for row in zip(*map(listed, block.numbers), *block.keys, strict=True)
     ]
 
 
@@ -25,6 +44,23 @@ def rows(content, *columns, **options):
     return rows_of(select(content, *columns, **options))
 
 
+def fitted(content, x=None, y=None, exclude=(), **options):
+    return bestline.fit(x, y, data=read_content(content, "data", **options), exclude=exclude)
+
+
+def answers(content, *columns, **options):
+    """Return, for each mend of the refusal, the points that are fitted after following it."""
+    with pytest.raises(DataError) as caught:
+        fitted(content, *columns, **options)
+    lines = [
+        fitted(content, *columns, **options, **{m.option: m.value}) for m in caught.value.mends
+    ]
+    return [list(line.points().select("x", "y").iter_rows()) for line in lines]
+
+
+@contextmanager
 def refused(message):
-    """Expect a DataError holding this text, where "..." stands for anything."""
-    return pytest.raises(DataError, match=".*".join(map(re.escape, message.split("..."))))
+    """Expect a DataError that the command would word so, where "..." stands for anything."""
+    with pytest.raises(DataError) as caught:
+        yield
+    assert re.search(".*".join(map(re.escape, message.split("..."))), caught.value.worded(spelled))

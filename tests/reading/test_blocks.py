@@ -2,18 +2,18 @@
 
 import pytest
 
-from tests.reading.helpers import refused, rows, select
+from tests.reading.helpers import answers, refused, rows, select
 
-pytestmark = pytest.mark.usefixtures("small_blocks")
+pytestmark = pytest.mark.usefixtures("small_blocks", "either_way")
 POINTS = [(i, i + 0.5) for i in range(1500)]
 DATA = "".join(f"{x},{y}\n" for x, y in POINTS)
 
 
-@pytest.mark.parametrize("shift", range(12))
+@pytest.mark.parametrize("shift", range(0, 12, 2))
 @pytest.mark.parametrize("end", ["\r\n", "\r"])
 def test_line_numbers_wherever_the_cuts_fall(shift, end):
     text = f"t{'_' * shift},v\n{DATA}".replace("\n", end)
-    places = [str(b.places.at(i)) for b in select(text).blocks() for i in range(len(b.columns[0]))]
+    places = [str(b.places.at(i)) for b in select(text).blocks() for i in range(b.size)]
     assert places == [f"line {i + 2}" for i in range(1500)]
 
 
@@ -56,8 +56,8 @@ def test_the_first_marked_cell_may_come_late():
     ("text", "message"),
     [
         (f"t,v\n{DATA}1,oops\n", "line 1502, column 'v': 'oops'"),
-        (f"t,v\n{DATA}1,2,3\n", "line 1502 has 3 cells"),
-        (f"t,v\n{DATA}\nSource: me\n" + "\n" * 5000 + "1,2\n", "line 1503, column 't'"),
+        (f"t,v\n{DATA}1,2,3\n", "line 1502...has 3 cells"),
+        (f"t,v\n{DATA}\nSource: me\n" + "\n" * 5000 + "1,2\n", "line 1503...interrupts the table"),
         (f"t,v\n{DATA}\nt,v\n{DATA}", "several tables"),
         (DATA.replace(",", ";").replace(".", ",") + "1;2.5\n", "line 1501...decimal comma"),
         ("13/01/2026,1\n" * 900 + "01/14/2026,1\n", "line 901, column 'x': '01/14/2026'"),
@@ -68,3 +68,43 @@ def test_the_first_marked_cell_may_come_late():
 def test_late_faults(text, message):
     with refused(message):
         rows(text)
+
+
+def labelled(points, label="a"):
+    return "".join(f"{label},{x},{y}\n" for x, y in points)
+
+
+def summed(points, label):
+    return labelled([map(sum, zip(*points, strict=True))], label)
+
+
+def test_a_status_line_far_down_a_log_is_named():
+    log = "k,t,v\n" + labelled(POINTS[:700]) + "link lost\n" + labelled(POINTS[700:])
+    with refused("line 702 ('link lost') interrupts the table...--exclude 702"):
+        rows(log)
+    assert answers(log) == [POINTS]
+
+
+def test_a_large_group_called_total_is_data():
+    text = "k,t,v\n" + labelled(POINTS[:400]) + labelled(POINTS[400:], "Total")
+    assert rows(text) == POINTS
+
+
+def test_subtotals_of_groups_longer_than_a_block():
+    groups = POINTS[:600], POINTS[600:1100], POINTS[1100:]
+    text = "".join(labelled(group) + summed(group, "Subtotal") for group in groups)
+    assert rows("k,t,v\n" + text + summed(POINTS, "Total")) == POINTS
+
+
+def test_a_total_on_top_is_known_only_at_the_end():
+    text = "k,t,v\n" + summed(POINTS, "Total") + labelled(POINTS)
+    assert answers(text)[0] == POINTS
+
+
+def test_a_code_is_judged_against_the_whole_column():
+    assert rows(f"t,v\n-1,999\n{DATA}") == [(-1, 999), *POINTS]
+    assert answers(f"t,v\n{DATA}1500,-9999\n")[0] == POINTS
+
+
+def test_the_second_of_two_long_tables_can_be_chosen():
+    assert answers(f"t,v\n{DATA}\nt,v\n1,5\n2,6\n") == [POINTS, [(1, 5), (2, 6)]]

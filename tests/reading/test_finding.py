@@ -5,8 +5,10 @@ from datetime import date, datetime
 import pytest
 
 from bestline.reading import read_content
-from tests.reading.helpers import refused, rows, rows_of, select
+from bestline.reading.text import document
+from tests.reading.helpers import fitted, refused, rows, rows_of, select
 
+pytestmark = pytest.mark.usefixtures("either_way")
 POINTS = [(1, 2.1), (2, 3.9), (3, 6.2)]
 DATA = "1,2.1\n2,3.9\n3,6.2\n"
 SPACED = DATA.replace(",", " ")
@@ -73,7 +75,7 @@ def test_what_is_above_the_data(top, columns):
 @pytest.mark.parametrize(
     "top",
     [
-        *("A title\n", "Gain: 2\n", "Gain:,2\n", "Gain,2\n\n", "3\n", "Range,0,10\n\n"),
+        *("A title\n", "Gain: 2\n", "Gain:,2\n", "Gain,2\n\n", "Range,0,10\n\n"),
         "Instrument,UV lamp\nPoints,3\nStep,1\nXYDATA\n",
         "Operator,Ana\n\n[Data]\n",
     ],
@@ -122,7 +124,13 @@ def test_headers_between_spaces(top, names):
         'name t v\n"a b" 1 2.1\nc 2 3.9\nd 3 6.2\n',
         "name,t,v\nx^2,1,2.1\nb,2,3.9\nc,3,6.2\n",
         "id,t,v\n#1,1,2.1\n#2,2,3.9\n#3,3,6.2\n",
-        "id,t,v\na,1,2.1\n#b,9,9\nc,2,3.9\nd,3,6.2\n",
+        "t,v\n1,2.1\n2,3.9\n\n     Page 2\nt,v\n3,6.2\n",
+        "# note\nk\tt\tv\n5s\t10d\t8n\nA\t1\t2.1\nA\t2\t3.9\nA\t3\t6.2\n",
+        "t,v,Start,Step,\nVolt,Volt,-1e-3,2e-5\n1,2.1,\n2,3.9,\n3,6.2,\n",
+        "t,v,t\n1,2.1,1\n2,3.9,2\n3,6.2,3\n",
+        "t;t;v\n1;year;2.1\n2;year;3.9\n3;year;6.2\n",
+        "Device: A1\0\0\0\nt;v\0\0\n1;2.1\n2;3.9\n3;6.2\n",
+        "t   v    w    z\n1  2.1  5.0  6.0\n2  3.9  5.0  6.0\n3  6.2\n",
         "t,v\n1,2.1\n\n \n,\n2,3.9\n# paused\n3,6.2\n",
         "t,v\n1,2.1\n\ufefft,v\n2,3.9\nt,v\n3,6.2\n",
         "Logger\nt,v\ns,V\n1,2.1\nLogger\nt,v\ns,V\n2,3.9\n3,6.2\n",
@@ -164,7 +172,6 @@ LABELLED = "name,t,v\na,1,2.1\nb,2,3.9\nc,3,6.2\n"
     "text",
     [
         LABELLED + "Total,6,12.2\n",
-        LABELLED + "Total,7,99\n",
         LABELLED + "All,6,12.2\n",
         LABELLED + "Total sales,6,12.2\n",
         LABELLED + "Class average,2,4.07\n",
@@ -175,8 +182,14 @@ LABELLED = "name,t,v\na,1,2.1\nb,2,3.9\nc,3,6.2\n"
         "name,t,v\na,1,2.1\nb,2,3.9\nEast total,3,6\nc,3,6.2\nGrand Total,6,12.2\n",
         "name,t,v\na,1,2.1\nb,2,3.9\nMean,1.5,3\nSD,0.7,1.3\nc,3,6.2\n",
         LABELLED + "All,2,4.07\n",
-        LABELLED + "Gesamtergebnis,7,99\n",
-        LABELLED + "Weighted average,2.3,4.9\n",
+        LABELLED + "Minimum,1,2.1\nMaximum,3,6.2\n",
+        LABELLED + "Count,3,3\nMedian,2,3.9\nSkewness,0,0.36\n",
+        LABELLED + ",6,12.2\n,2,4.07\n",
+        LABELLED + "Total,,12.2\n",
+        LABELLED + "Total,2.3,12.2\n",
+        f"t,v\n{DATA},\n6,12.2\n",
+        f"t,v\n{DATA}\n2,4.07\n",
+        "name,t,v\na,1,2.1\nb,2,3.9\nEast total,3,6\nc,3,6.2\nWest total,3,6.2\n",
         "name,t,v\nTotal sales,6,12.2\na,1,2.1\nb,2,3.9\nc,3,6.2\n",
         "t,v\n1,2.1\n2,3.9\n3,6.2\n6,12.2,,Total\n",
         "t,v,\n1,2.1,\n2,3.9,\n3,6.2,\n6,12.2,total\n",
@@ -207,7 +220,7 @@ def test_data_that_happens_to_add_up_stays(points):
         (",,,", ",,Total,12.2", ",,,"),
         ("", ",Total,12.2", ""),
         ("", ",,Total", ",,12.2"),
-        (",Good", ",Poor", ",Average"),
+        (",", ",", ",All clear"),
     ],
 )
 def test_what_stands_beside_a_row_does_not_make_it_a_total(sides):
@@ -225,7 +238,7 @@ def test_an_oscilloscope_lists_its_settings_beside_the_first_rows():
 @pytest.mark.parametrize("separator", [" ", "\t"])
 def test_a_first_column_that_may_number_the_rows(separator):
     text = "t v\n1 1 2.1\n2 2 3.9\n3 3 6.2\n".replace(" ", separator)
-    with refused("line 1 has one name too few...by position"):
+    with refused("line 1...has one name too few...by position"):
         rows(text, "t", "v")
     assert rows(text, 2, 3) == POINTS
 
@@ -239,10 +252,6 @@ def test_pandas_names_its_dates_below_a_header_of_several_rows():
     "labels",
     [
         ("a", "b", "Totalizer"),
-        ("a", "b", "Max"),
-        ("Ain", "Somme", "Var"),
-        ("a", "b", "Total Recall"),
-        ("Ana", "Min", "Max"),
         ("Average", "Good", "Average"),
         ("Good", "Average", "Poor"),
         ("Total", "Dissolved", "Total"),
@@ -264,38 +273,46 @@ def test_categories_are_not_totals(labels):
         ("t,v\n1,abc\n" + DATA, "line 2, column 'v': 'abc'"),
         ("t,v\nabc,1\n" + DATA, "line 2, column 't': 'abc'"),
         ("t,v\n1..0,2..1\n" + DATA, "line 2, column 't': '1..0'"),
-        ("name,t,v\nAna,absent,absent\nBo,1,2\nCy,2,3\n", "line 2, column 't': 'absent'"),
-        ("- 1, 2.1\n- 2, 3.9\n", "line 1, column 'x': '- 1'"),
-        ("t,v\noops\n" + DATA, "line 2, column 't': 'oops'"),
-        (DATA + "oops\n" + DATA, "line 4, column 'x': 'oops'"),
-        (DATA + "abc,def\n" + DATA + DATA, "line 4, column 'x': 'abc'"),
-        (DATA + "\nsensor restarted\n" + DATA, "line 5, column 'x': 'sensor restarted'"),
+        (
+            "name,t,v\nAna,absent,absent\nBo,1,2\nCy,2,3\n",
+            "line 2 ('Ana,absent,absent') interrupts",
+        ),
+        ("- 1, 2.1\n- 2, 3.9\n", "numbers are only in '2' (the others start with '- 1')"),
+        ("t,v\noops\n" + DATA, "line 2 ('oops') interrupts"),
+        (DATA + "oops\n" + DATA, "line 4 ('oops') interrupts"),
+        (DATA + "abc,def\n" + DATA + DATA, "line 4 ('abc,def') interrupts"),
+        (DATA + "\nsensor restarted\n" + DATA, "line 5 ('sensor restarted') interrupts"),
         (DATA + "4,abc", "line 4, column 'y': 'abc'"),
         (DATA + "abc,4", "line 4, column 'x': 'abc'"),
-        (DATA + "abc,def", "line 4, column 'x': 'abc'"),
+        (DATA + "abc,def", "line 4 ('abc,def') is neither a row"),
         (DATA + "4,max", "line 4, column 'y': 'max'"),
         (DATA + "4 8.1", "line 4, column 'x': '4 8.1'"),
         (DATA + "\n4,<0.5", "line 5, column 'y': '<0.5'"),
         (DATA + "\nl4,8", "line 5, column 'x': 'l4'"),
-        (SPACED + "4,8.1", "line 4, column 'x': '4,8.1'"),
+        (SPACED + "4,8.1", "line 4 ('4,8.1') has 1 cell"),
         ("(1, 2.1)\n(2, 3.9)\n(3, 6.2\n", "line 3, column 'x': '(3'"),
         (LABELLED + "\nd,4,abc\n", "line 6, column 'v': 'abc'"),
-        (LABELLED + "d,abc,def\n", "line 5, column 't': 'abc'"),
-        (DATA + "4,1,200.5\n", "line 4 has 3 cells where the table has 2"),
+        (LABELLED + "d,abc,def\n", "line 5 ('d,abc,def') is neither a row"),
+        (DATA + "4,1,200.5\n", "line 4...has 3 cells where the table has 2"),
         ("t,v\n1,900\n2,1,200\n3,1,500\n", "line 3 ('2,1,200') has more cells"),
         ("t,v\n1,2,1\n2,3,9\n", "a comma may be inside a number"),
-        ("x,y,note\n1,2,a\n2,1,200,b\n3,4,c\n", "line 3 has 4 cells"),
-        ("x z y\n1 5 2\n2 4\n3 5 6\n", "line 3 has 2 cells where the table has 3"),
+        ("x,y,note\n1,2,a\n2,1,200,b\n3,4,c\n", "line 3...has 4 cells"),
+        ("x z y\n1 5 2\n2 4\n3 5 6\n", "line 3...has 2 cells where the table has 3"),
         ('t,v,note\n1,2,"a\nb"\n2,3,c\n3,x,d\n4,y,e\n5,6,f', "line 5, column 'v': 'x'"),
         ("t,v\n1,a\n2,b\n", "numbers are only in 't'"),
         ("t,v\n", "there are no rows of numbers"),
-        ("(1,2) (3,4)\n(5,6) (7,8)\n", "line 1, column 'x': '(1'"),
-        ("x: 1,2,3\ny: 2,4,6\n", "written across"),
+        ("1. 2, 4\n2. 3, 6\n3. 7, 9\n", "x and y must be chosen"),
+        ("3\n" + DATA, "line 1 ('3') has 1 cell"),
+        ("1.52\n" + DATA, "line 1 ('1.52') has 1 cell"),
+        (DATA + "4,\n", "line 4 ('4,') lacks a number"),
+        (SPACED + "# 8.1\n", "line 4, column 'x': '#'"),
+        (f"t,v\n{DATA}\nWarning: battery low, please charge\n9,9\n", "line 6...interrupts"),
+        (",0,1\n0,1.5,2.5\n1,2.5,4.5\n", "could be names or data"),
         ("a,b,c\n1,2,3\n4,5,6\n", "the columns 'a', 'b', 'c' hold numbers"),
-        (f"t,v\n{DATA}\nt,v\n{DATA}", "line 1 ('t', 'v'), line 6 ('t', 'v'); choose"),
+        (f"t,v\n{DATA}\nt,v\n{DATA}", "line 1 ('t', 'v')...line 6 ('t', 'v')...--header-line 6"),
         (f"Run A\n\nt,v\n{DATA}\nRun B\n\nt,v\n{DATA}", "several tables"),
         (f"t,v\n{DATA}\na,b\n{DATA}", "several tables"),
-        (f"t,v\n{DATA}v,t\n{DATA}", "line 5, column 't': 'v'"),
+        (f"t,v\n{DATA}v,t\n{DATA}", "line 5 ('v,t') interrupts the table, and x starts again"),
         ("name,1960,1961\na,1,2\nb,2,5\n", "could be names or data"),
     ],
 )
@@ -316,7 +333,7 @@ def test_a_comma_after_a_time_parts_two_cells(y):
 
 
 def test_labels_with_spaces_never_shift_the_names():
-    with refused("give a position"):
+    with refused("there is no column 'b'"):
         rows("name a b c\nAna Ruiz 1 2 3\nBo Li 4 5 6\n", "b", "c")
 
 
@@ -358,16 +375,48 @@ def test_an_unknown_name_lists_the_columns_safely():
         select("t\x1b[31m,v\n" + DATA, "z", "v")
 
 
+def test_with_no_choice_a_date_is_x():
+    assert select("v,day\n2,2026-01-01\n3,2026-01-02\n").names == ("day", "v")
+    assert select("n,v,day\n1,2,2026-01-01\n2,3,2026-01-02\n", y="v").names == ("day", "v")
+
+
+def test_names_with_numbers_in_them():
+    assert select("t,450 nm\n" + DATA).names == ("t", "450 nm")
+
+
 def test_columns_for_a_picker():
-    columns = read_content("name,day,v\na,2026-01-01,2\nb,2026-01-02,3\n", "data").columns()
-    assert columns == [("name", 1, False), ("day", 2, True), ("v", 3, True)]
+    table = read_content("name,day,v\na,2026-01-01,2 ± 1\nb,2026-01-02,3 ± 1\n", "data")
+    assert [column[:4] for column in table.columns()] == [
+        ("name", 1, False, False),
+        ("day", 2, True, True),
+        ("v", 3, True, False),
+        ("v error", 4, True, False),
+    ]
+
+
+def test_lines_as_they_were_understood():
+    table = read_content("Class 9\nt,v\n1,2\n\n# lamp\n2,4\nTotal,6\nSource: me\n", "data")
+    assert table.lines()[2] == (3, ["1", "2"], "data")
+    roles = ["title", "header", "data", "blank", "comment", "data", "totals", "note"]
+    assert [line.role for line in table.lines()] == roles
+    faulty = read_content("t,v\n1,2\n2,x\n3,4\n4,5\n", "data")
+    assert [line.role for line in faulty.lines()] == ["header", "data", "error", "data", "data"]
+
+
+def test_a_table_is_found_once(monkeypatch):
+    calls, find = [], document.runs_of
+    monkeypatch.setattr(document, "runs_of", lambda *given: calls.append(1) or find(*given))
+    table = read_content("t,v\n" + DATA, "data")
+    table.columns()
+    assert (rows(table, "t", "v"), len(calls)) == (POINTS, 1)
 
 
 def test_the_account_of_what_was_read():
-    selection = select("Class 9\n\nt;v\n1;2,5\n\n2;3,5\nSumme;6\n")
-    [block] = selection.blocks()
-    assert [str(block.places.at(k)) for k in (0, 1)] == ["line 4", "line 6"]
-    assert selection.describe() == (
-        "data: header on line 3, separated by semicolons, decimal comma; "
-        "skipped lines 1-2, 7 (totals)"
-    )
+    line = fitted("Class 9\n7;7\n\nt;v\n1;2,5\n\n2;3,5\n#3;9\n4;5\nSumme;11\nSource: me, 2026\n")
+    assert line.reading == "data: header on line 4, separated by semicolons, decimal comma"
+    assert list(line.notes[:4]) == [
+        "Skipped 1 row as comments: line 8.",
+        "Skipped 1 row as notes: line 11.",
+        "Skipped 1 row as totals: line 10.",
+        "Skipped 1 row outside the table: line 2.",
+    ]

@@ -108,14 +108,17 @@ def check(seed):
     try:
         fit = bestline.fit(*columns, data=table)
     except bestline.DataError as error:
-        assert form.dates in AMBIGUOUS and "--date-format" in str(error), (seed, error)
-        assert all((EPOCH + timedelta(x)).day <= 12 for x in xs)
-    else:
-        assert fit.n == len(points), seed
-        assert fit.slope == pytest.approx(slope_of(points), rel=1e-9, abs=0), seed
+        if form.dates in AMBIGUOUS and "date_format" in str(error):
+            assert all((EPOCH + timedelta(x)).day <= 12 for x in xs)
+            return
+        # Among typed points, a lone sign may be a slip.
+        assert "lacks a number" in str(error) and not form.has_header, (seed, error)
+        fit = bestline.fit(*columns, data=table, exclude=error.mends[0].value)
+    assert fit.n == len(points), seed
+    assert fit.slope == pytest.approx(slope_of(points), rel=1e-9, abs=0), seed
 
 
 @pytest.mark.parametrize("start", range(0, 600, 100))
-def test_random_forms_give_the_same_fit(start):
+def test_random_forms_give_the_same_fit(start, either_way):
     for seed in range(start, start + 100):
         check(seed)

@@ -1,6 +1,8 @@
 """Files as agencies, instruments and students saved them, against fits in exact fractions."""
 
 import json
+import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -9,8 +11,13 @@ import bestline
 from tests.reading.helpers import refused, rows
 
 FOLDER = Path(__file__).parents[3] / "shared" / "data"
-MANIFEST = FOLDER / "manifest.json"
-ENTRIES = json.loads(MANIFEST.read_text(encoding="utf-8")) if MANIFEST.exists() else []
+
+
+def entries(name):
+    return json.loads((FOLDER / name).read_text(encoding="utf-8")) if FOLDER.exists() else []
+
+
+ENTRIES = entries("manifest.json")
 
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry["path"])
@@ -26,6 +33,25 @@ def test_a_real_file_gives_its_fit(entry):
     assert (fit.n, fit.dropped) == (expected["n"], expected.get("rows_dropped", 0))
     for name in ("slope", "intercept", "r_squared", "slope_se", "residual_sd"):
         assert getattr(fit, name) == pytest.approx(expected[name], rel=1e-11, abs=0)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    entries("typed.json") + entries("more/manifest.json"),
+    ids=lambda entry: entry.get("kind") or entry["path"],
+)
+def test_an_awkward_file_gives_its_fit_at_once_or_after_an_answer(entry, run, csv):
+    path = csv(entry["text"]) if "text" in entry else FOLDER / "more" / entry["path"]
+    done = run("fit", path, "--json", *entry["args"])
+    assert ("refuse" if done.exit_code else "fit") in entry["must"]
+    if "expected" in entry:
+        if done.exit_code:
+            advice = re.findall(r"give (--[^;\n]*)", done.stderr)
+            tries = [run("fit", path, "--json", *entry["args"], *shlex.split(a)) for a in advice]
+        results = [json.loads(each.stdout) for each in (tries if done.exit_code else [done])]
+        assert pytest.approx(entry["expected"], rel=1e-11) in [
+            {name: result[name] for name in entry["expected"]} for result in results
+        ]
 
 
 @pytest.mark.skipif(not ENTRIES, reason="the real files are absent")

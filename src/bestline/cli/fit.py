@@ -46,7 +46,7 @@ def fit(
 ) -> None:
     """Fit a straight line to two columns of FILE, and say what it means.
 
-    FILE is delimited text, a workbook, Parquet, Arrow or JSON Lines; "-" is standard input.
+    FILE is delimited text, a workbook, Parquet, Arrow or JSON; "-" is standard input.
     Several files are one data set. With just two usable columns, -x and -y can be left out.
 
     \b

@@ -99,7 +99,7 @@ def _refuse_too_many(table: Table, chosen: Chosen) -> None:
     """Count first, since a small compressed file can hold any number of rows."""
     rows = 0
     for block in table.select(chosen.x, chosen.y).blocks():
-        rows += len(block.columns[0])
+        rows += block.size
         if rows > MOST_ROWS:
             raise DataError(
                 f"the page takes up to {MOST_ROWS:,} rows; use the command bestline fit for more"

@@ -2,12 +2,13 @@
 
 from bestline.reading.names import find_column
 from bestline.reading.options import ReadOptions
-from bestline.reading.records import Block, ColumnInfo
+from bestline.reading.records import Block, ColumnInfo, LineInfo
 from bestline.reading.table import Selection, Table, parse_text, read, read_content
 
 __all__ = [
     "Block",
     "ColumnInfo",
+    "LineInfo",
     "ReadOptions",
     "Selection",
     "Table",

@@ -1,57 +1,93 @@
 """Tell a file's format from its first bytes, whatever its name."""
 
+import io
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from typing import IO, Protocol
 
-from bestline.errors import DataError
-from bestline.reading.lines import count_byte, line_blocks
-from bestline.reading.names import Request
+from bestline.errors import DataError, Mend
+from bestline.reading.decoding import count_byte, line_blocks
+from bestline.reading.names import Request, find_sheet
 from bestline.reading.options import ReadOptions
-from bestline.reading.records import Found
-from bestline.reading.source import Chunks, Stream
+from bestline.reading.streams import Chunks, Stream
+from bestline.reading.text.document import Text
+from bestline.reading.text.passes import Origin, TextTable
+from bestline.reading.typed import Typed
+from bestline.sums import engine
 
 _COLUMNAR = {b"PAR1": "Parquet", b"ARROW1": "Arrow", b"\xff\xff\xff\xff": "Arrow stream"}
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
-def find_table(source: Stream, request: Request, options: ReadOptions) -> Found:
-    """Return the table in a source. Each format's code is loaded only when it is needed."""
-    head, _ = next(source.peek(), (b"", 0))
-    if head.startswith(_WORKBOOKS):
-        from bestline.reading.workbook import workbook
+class Document(Protocol):
+    def find(self, request: Request) -> TextTable | Typed: ...
 
-        _refuse_options(options, "a workbook", "separator", "encoding")
-        return workbook(source, request, options)
-    _refuse_options(options, "a file that is not a workbook", "sheet")
+
+def opened(source: Stream, options: ReadOptions, may_unzip: bool = True) -> Document:
+    """Return what a source holds. Each format's code is loaded only when it is needed."""
+    chunks = source.peek()
+    first = next(chunks, (b"", 0))
+    head = first[0]
+    if head.startswith(_ZIP) and may_unzip and (member := _only_file(source, options)):
+        return opened(*member, may_unzip=False)
+    if head.startswith((_ZIP, _XLS)):
+        from bestline.reading.workbook import Workbook
+
+        options.refuse("a workbook", "separator", "encoding")
+        return Workbook(source.whole(), options)
+    options.refuse("a file that is not a workbook", "sheet")
     for magic, name in _COLUMNAR.items():
         if head.startswith(magic) and not head[:8].replace(b",", b"").isalnum():
-            from bestline.reading.typed import columnar
+            options.refuse(name, "separator", "encoding", "header_line", "across")
+            if not engine.has_polars():
+                raise DataError(f"{name} needs Polars, which is not here; save the table as CSV")
+            from bestline.reading.columnar import columnar
 
-            _refuse_options(options, name, "separator", "encoding", "header_line")
             return columnar(source, name, options)
-    return _in_text(source, request, options)
-
-
-def _in_text(source: Stream, request: Request, options: ReadOptions) -> Found:
-    encoding = source.encoding or options.encoding
 
     def blocks() -> Chunks:
-        return line_blocks(source.chunks(), encoding)
+        return line_blocks(source.chunks(), source.encoding or options.encoding)
 
-    first, done = next(line_blocks(source.peek(), encoding), (b"", 0))
-    rows_hint = source.size and done and source.size * count_byte(first, "\n") // done
-    if re.match(rb'[\s\[]*\{\s*"', first):
-        from bestline.reading.json_lines import json_lines
+    texts = line_blocks(chain([first] * bool(head), chunks), source.encoding or options.encoding)
+    (head, done), (size, _) = next(texts, (b"", 0)), source.version()
+    if not re.match(rb'[\s\[]*\{\s*"|\s*\[\s*\[\s*["\n]|\s*\[\s*\[[^\]]*"', head):
+        return Text(Origin(blocks, size), options, chain([(head, done)], texts))
+    from bestline.reading.json_tables import Json
 
-        _refuse_options(options, "JSON Lines", "separator", "header_line")
-        return json_lines(first, blocks, rows_hint, options)
-    from bestline.reading.text.delimited import delimited
-    from bestline.reading.text.layout import find_layout
-
-    layout = find_layout(first.decode(), request, options)
-    return delimited(layout, blocks, request, rows_hint)
+    options.refuse("JSON", "separator", "header_line", "across")
+    return Json(head, blocks, size and size * count_byte(head, "\n") // done, options)
 
 
-def _refuse_options(options: ReadOptions, what: str, *keywords: str) -> None:
-    for keyword in keywords:
-        if getattr(options, keyword) is not None:
-            raise DataError(f"the option {keyword.replace('_', ' ')} does not apply to {what}")
+def _only_file(source: Stream, options: ReadOptions) -> tuple[Stream, ReadOptions] | None:
+    """Return the table in a zip and the options that are left, or None for a workbook."""
+    import zipfile
+    import zlib
+
+    @contextmanager
+    def unzipping() -> Iterator[zipfile.ZipFile]:
+        path = source.path if source.is_plain_file else None
+        try:
+            with zipfile.ZipFile(path or io.BytesIO(source.whole())) as archive:
+                yield archive
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+            raise DataError("this zip or workbook is cut short, damaged, or locked") from None
+
+    @contextmanager
+    def member() -> Iterator[IO[bytes]]:
+        with unzipping() as archive, archive.open(name) as file:
+            yield file
+
+    with unzipping() as archive:
+        sizes = {each.filename: each.file_size for each in archive.infolist()}
+    if any(name == "content.xml" or name.startswith("xl/") for name in sizes):
+        return None
+    names = [name for name in sizes if not re.search(r"/$|(^|/)(\.|__MACOSX)", name)]
+    if len(names) == 1:
+        return Stream(name := names[0], member, sizes[name]), options
+    if options.sheet is None:
+        mends = (Mend("sheet", name) for name in names[:30])
+        raise DataError(f"this zip holds {len(names)} files", *mends)
+    name = find_sheet(options.sheet, names)
+    return Stream(name, member, sizes[name]), options._replace(sheet=None)

@@ -2,9 +2,12 @@
 
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from bestline.errors import DataError
+from bestline.errors import DataError, Mend
+from bestline.options import Span
+from bestline.reading.records import ColumnInfo
 
 Wanted = str | int
 _LISTED = 30
@@ -17,7 +20,7 @@ class NoSuchColumn(DataError):
 def fold(name: str) -> str:
     """Reduce a name to what matters when it is typed: not case, spacing or a comment sign."""
     name = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-    return name.lstrip("# ") or name
+    return name.lstrip("# ").strip("*") or name
 
 
 def quoted(text: str) -> str:
@@ -35,6 +38,7 @@ def find_column(wanted: Wanted, names: Sequence[str]) -> int:
     """Return the 0-based column: by exact name, then by loose name, then by 1-based position."""
     if isinstance(wanted, str):
         found = [i for i, name in enumerate(names) if name == wanted]
+        found = found or [i for i, name in enumerate(names) if name.lstrip("# ") == wanted]
         found = found or [i for i, name in enumerate(names) if fold(name) == fold(wanted)]
         if len(found) > 1:
             raise DataError(
@@ -55,17 +59,27 @@ def find_column(wanted: Wanted, names: Sequence[str]) -> int:
     )
 
 
+def find_sheet(wanted: Wanted, names: Sequence[str]) -> str:
+    with suppress(DataError):
+        return names[find_column(wanted, names)]
+    raise DataError(f"there is no sheet {wanted!r}; the sheets are {listing(names)}")
+
+
 def _is_position(wanted: Wanted, width: int) -> bool:
     digits = str(wanted).strip()
     return digits.isdecimal() and len(digits) < 10 and 1 <= int(digits) <= width
 
 
 class Request(NamedTuple):
-    """The columns asked for. An x or y of None is to be chosen."""
+    """The columns and lines asked for. An x or y of None is to be chosen."""
 
     x: Wanted | None = None
     y: Wanted | None = None
     others: tuple[Wanted, ...] = ()
+    exclude: tuple[Span, ...] = ()
+
+    def excludes(self, line: int) -> bool:
+        return any(span.first <= line <= span.last for span in self.exclude)
 
     def header_names(self, width: int) -> set[str]:
         """Return the folded names that only a header can supply, in a table this wide."""
@@ -75,32 +89,43 @@ class Request(NamedTuple):
             if isinstance(wanted, str) and not _is_position(wanted, width)
         }
 
-    def resolve(self, names: Sequence[str], usable: Sequence[bool]) -> list[int]:
-        """Return the 0-based columns of x, y and the others."""
-        names = names or [""] * len(usable)
-        others = [find_column(wanted, names) for wanted in self.others]
-        pair = [None if wanted is None else find_column(wanted, names) for wanted in self[:2]]
-        folded = [fold(name) for name in names] if None in pair else []
-        for axis, default in enumerate("xy"):
-            if pair[axis] is None and default in folded:
-                column = find_column(default, names)
-                pair[axis] = None if column in pair + others else column
-        free = [i for i, is_usable in enumerate(usable) if is_usable and i not in pair + others]
-        if None in pair and len(free) != pair.count(None):
-            usable = [ok and i not in others for i, ok in enumerate(usable)]
-            raise _cannot_choose(names, usable, too_many=len(free) > pair.count(None))
-        return [free.pop(0) if column is None else column for column in pair] + others
+    def resolve(self, columns: Sequence[ColumnInfo]) -> list[ColumnInfo]:
+        """Return the columns of x, y and the others."""
+        others = [_column(wanted, columns) for wanted in self.others]
+        pair = [None if wanted is None else _column(wanted, columns) for wanted in self[:2]]
+        for axis, name in enumerate("xy"):
+            if pair[axis] is None and any(fold(column.name) == name for column in columns):
+                named = _column(name, columns)
+                pair[axis] = None if named in pair + others else named
+        usable = [c for c in columns if c.usable and not c.errors_of and c not in others]
+        free = sorted((c for c in usable if c not in pair), key=lambda c: not c.holds_dates)
+        if pair[0] is None and sum(column.holds_dates for column in free) == 1:
+            pair[0] = free.pop(0)
+        if None in pair and len(free) > pair.count(None):
+            lacking = [name for name, column in zip("xy", pair, strict=True) if column is None]
+            raise DataError(
+                f"the columns {_labels(usable)} hold numbers or dates, so {' and '.join(lacking)} "
+                "must be chosen",
+                *(Mend(name, None, f"for {name}") for name in lacking),
+            )
+        if len(free) < pair.count(None):
+            unread = [c.sample[0] for c in columns if not c.usable and c.sample]
+            raise NoSuchColumn(
+                "a line needs a column of numbers for x and another for y, "
+                + f"but of {_labels(columns)}, "
+                + (f"numbers are only in {_labels(usable)}" if usable else "none holds numbers")
+                + f" (the others start with {listing(unread[:3])})" * bool(unread)
+            )
+        return [column or free.pop(0) for column in pair] + others
 
 
-def _cannot_choose(names: Sequence[str], usable: Sequence[bool], too_many: bool) -> DataError:
-    labels = [name or str(i + 1) for i, name in enumerate(names)]
-    candidates = listing([label for label, ok in zip(labels, usable, strict=True) if ok])
-    if too_many:
-        return DataError(
-            f"the columns {candidates} hold numbers or dates; "
-            "choose two with -x and -y (x and y in Python)"
-        )
-    return NoSuchColumn(
-        f"a line needs a column of numbers for x and another for y, but of {listing(labels)}, "
-        + (f"numbers are only in {candidates}" if candidates else "none holds numbers")
-    )
+def _column(wanted: Wanted, columns: Sequence[ColumnInfo]) -> ColumnInfo:
+    """A name may stand twice, if its columns agree or only one of them holds values."""
+    twins = [column for column in columns if column.name == wanted and column.usable]
+    if twins and all(twin.sample == twins[0].sample for twin in twins):
+        return twins[0]
+    return columns[find_column(wanted, [column.name for column in columns])]
+
+
+def _labels(columns: Sequence[ColumnInfo]) -> str:
+    return listing([column.name or str(column.position) for column in columns])

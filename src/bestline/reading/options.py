@@ -8,13 +8,14 @@ from bestline.errors import DataError
 from bestline.options import About
 
 MissingValues = str | float | Iterable[str | float] | None
+NO_DATES = "none"  # the date format that keeps 20260314 a number
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " "}
 
 
 class ReadOptions(NamedTuple):
     """The keywords of `read`. None leaves the choice to the reader."""
 
-    sheet: Annotated[str | int | None, About("text", "The sheet of a workbook.", "NAME")] = None
+    sheet: Annotated[str | int | None, About("text", "A sheet, or a file in a zip.", "NAME")] = None
     separator: Annotated[
         str | None, About("text", "Between fields: a character, tab or space.", "CHAR")
     ] = None
@@ -29,6 +30,15 @@ class ReadOptions(NamedTuple):
     missing_values: Annotated[
         tuple[str, ...], About("texts", "Another mark for a missing cell.", "TEXT")
     ] = ()
+    century: Annotated[
+        int | None, About("count", "Two-digit years start here, or else at 1950.", "YEAR")
+    ] = None
+    keep_all: Annotated[
+        bool, About("switch", "Take totals and codes such as -999 as data too.")
+    ] = False
+    across: Annotated[
+        bool | None, About("switch", "The series run along rows, or down columns.", "down")
+    ] = None
 
     def checked(self, missing_values: MissingValues) -> "ReadOptions":
         """Return the options in their standard spelling, or refuse one that makes no sense."""
@@ -39,8 +49,10 @@ class ReadOptions(NamedTuple):
             raise DataError(f"the decimal mark must be '.' or ',', not {self.decimal!r}")
         if self.header_line is not None and self.header_line < 0:
             raise DataError("the header line is counted from 1; give 0 if there is no header")
-        if self.date_format is not None and "%" not in self.date_format:
+        if self.date_format not in (None, NO_DATES) and "%" not in str(self.date_format):
             raise DataError(f"write the date format like %d/%m/%Y, not {self.date_format!r}")
+        if self.century is not None and not 1000 <= self.century <= 9900:
+            raise DataError(f"give the century by its first year, as in 1900, not {self.century}")
         try:
             codecs.encode("", self.encoding or "utf-8").decode(self.encoding or "utf-8")
         except (LookupError, TypeError, AttributeError):
@@ -50,7 +62,7 @@ class ReadOptions(NamedTuple):
         marks = tuple(str(mark).strip() for mark in missing_values or ())
         return self._replace(separator=separator, missing_values=marks)
 
-
-def flag(keyword: str, value: str) -> str:
-    """Name an option so that users of the command and of Python can both follow."""
-    return f"--{keyword.replace('_', '-')} {value} ({keyword}= in Python)"
+    def refuse(self, what: str, *keywords: str) -> None:
+        for keyword in keywords:
+            if getattr(self, keyword) is not None:
+                raise DataError(f"the option {keyword.replace('_', ' ')} does not apply to {what}")

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from bestline.ledger import Ledger, Places
+    from bestline.column import Column
+    from bestline.ledger import Indices, Ledger, Places
 
-PlaceOf = Callable[[int], str]
+Key: TypeAlias = "list[str | None] | pl.Series"
 
 
 class ColumnInfo(NamedTuple):
@@ -19,39 +20,42 @@ class ColumnInfo(NamedTuple):
     name: str
     position: int
     usable: bool
+    holds_dates: bool = False
+    unit: str = ""
+    errors_of: int = 0  # the position of the column whose cells, such as 3.0 ± 0.1, hold these
+    sample: tuple[str, ...] = ()  # its first cells
+
+    @property
+    def source(self) -> int:
+        """The 0-based column that its cells are in."""
+        return (self.errors_of or self.position) - 1
+
+
+class LineInfo(NamedTuple):
+    """A line as it was understood. Its role is "header", "data", "totals", "error" and so on."""
+
+    number: int
+    cells: list[str]
+    role: str
 
 
 class Block(NamedTuple):
-    """Some rows of the selected columns, and the ledger of the lines skipped among them.
+    """Some rows of the chosen columns, and the ledger of the lines skipped among them."""
 
-    Numbers and dates come as a `Column` or a Polars series, and keys as a list or a series.
-    """
-
-    columns: tuple[pl.Series, ...]
+    numbers: Sequence[Column]  # x, y and any others
+    keys: Sequence[Key]
     places: Places
     ledger: Ledger
+
+    @property
+    def columns(self) -> tuple[object, ...]:
+        return (*self.numbers, *self.keys)
 
     @property
     def size(self) -> int:
         return len(self.places.numbers)
 
-
-class Columns(NamedTuple):
-    """The 0-based position and name of each chosen column. The numbers start with x and y."""
-
-    numbers: list[tuple[int, str]]
-    keys: list[tuple[int, str]]
-
-
-# Yields each block with the file's bytes read so far, and returns an account of what was read.
-Reading = Generator[tuple[Block, int], None, str]
-
-
-class Found(NamedTuple):
-    """The table in one file. `names` is empty if it has no header."""
-
-    names: list[str]
-    usable: list[bool]
-    is_text: bool
-    rows_hint: int | None
-    read: Callable[[Columns], Reading]
+    def take(self, rows: Indices) -> Block:
+        keys = [[key[k] for k in rows] if isinstance(key, list) else key[rows] for key in self.keys]
+        numbers = [column.take(rows) for column in self.numbers]
+        return Block(numbers, keys, self.places.take(rows), self.ledger)

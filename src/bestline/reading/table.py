@@ -1,24 +1,33 @@
 """A lazy table over one or more files, and a selection of its columns."""
 
+from __future__ import annotations
+
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bestline.errors import DataError
+from bestline.errors import DataError, Mend
 from bestline.options import Span
-from bestline.reading.names import Request, Wanted
+from bestline.reading.names import Request, Wanted, listing, quoted
 from bestline.reading.options import MissingValues, ReadOptions
-from bestline.reading.records import Block, ColumnInfo, Columns, Found
+from bestline.reading.records import Block, ColumnInfo, LineInfo
+from bestline.reading.streams import Stream
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from bestline.reading.source import Stream
+    from bestline.column import Column
+    from bestline.reading.formats import Document
+    from bestline.reading.text.passes import TextPass, TextTable
+    from bestline.reading.typed import Typed, TypedPass
 
 PathLike = str | os.PathLike[str]
+_Measures = tuple[bool, list[str]]  # whether x has a zone, and the units
 _FILES_DESCRIBED = 3
+_LINES_SHOWN = 300
 
 
 def read(
@@ -31,16 +40,18 @@ def read(
     date_format: str | None = None,
     header_line: int | None = None,
     missing_values: MissingValues = None,
-) -> "Table":
+    century: int | None = None,
+    keep_all: bool = False,
+    across: bool | None = None,
+) -> Table:
     """Return a table to pass as `data=`. Nothing is read until it is used.
 
     Several paths are one data set, and "-" is standard input. The options are for what a file
     leaves open: `sheet` (a name or 1-based position), `separator`, `decimal` ("." or ","),
-    `encoding`, `date_format` (as for strptime), `header_line` (from 1, or 0 for no header) and
-    `missing_values` (more marks for a missing cell).
+    `encoding`, `date_format` (as for strptime), `header_line` (from 1, or 0 for no header),
+    `missing_values` (more marks for a missing cell), `century` (where two-digit years start),
+    `keep_all` (no row is a total, and no value a code) and `across` (the series run along rows).
     """
-    from bestline.reading.source import Stream
-
     paths = [path_or_paths] if isinstance(path_or_paths, str | os.PathLike) else path_or_paths
     sources = [
         Stream("standard input")
@@ -51,37 +62,32 @@ def read(
     if not sources:
         raise DataError("there is no file to read; give at least one path")
     options = ReadOptions(sheet, separator, decimal, encoding, date_format, header_line)
+    options = options._replace(century=century, keep_all=keep_all, across=across)
     return Table(sources, options.checked(missing_values))
 
 
 def read_content(
     content: bytes | str, name: str, *, missing_values: MissingValues = None, **options: Any
-) -> "Table":
+) -> Table:
     """Return the table in pasted text or an uploaded file, with the options of `read`."""
-    from bestline.reading.source import Stream
-
-    return Table([Stream(name, content=content)], ReadOptions(**options).checked(missing_values))
+    return Table([Stream(name, content)], ReadOptions(**options).checked(missing_values))
 
 
 def parse_text(
-    cells: "Sequence[str | None] | pl.Series", name: str, options: ReadOptions | None = None
-) -> "pl.Series":
-    """Read a column of strings as a file's cells are read."""
-    import polars as pl
+    cells: Sequence[str | None] | pl.Series, name: str, options: ReadOptions | None = None
+) -> Column:
+    """Read a column of strings as a file's cells are read, but with no marks or units."""
+    from bestline.reading.cells.values import column_of_strings
 
-    from bestline.reading.cells import CellReader
-    from bestline.reading.cells.numbers import NumberReader
-
-    options = options or ReadOptions()
-    reader = CellReader(options, NumberReader(options.decimal))
-    return reader.read([pl.Series(name, cells, pl.String)], lambda row: f"position {row}")[0]
+    return column_of_strings(cells, name, options or ReadOptions())
 
 
 class Table:
     """Files to be read as one data set. `progress` is called with bytes done and their total."""
 
-    def __init__(self, sources: Sequence["Stream"], options: ReadOptions) -> None:
+    def __init__(self, sources: Sequence[Stream], options: ReadOptions) -> None:
         self._sources, self._options = sources, options
+        self._opened: tuple[object, Document] | None = None  # the first file, until it changes
         self.rereadable = not any(source.is_pipe for source in sources)
         self.paths = tuple(source.path for source in sources if source.path)
         self.progress: Callable[[int, int | None], None] | None = None
@@ -89,10 +95,21 @@ class Table:
     def __repr__(self) -> str:
         return f"<bestline table: {', '.join(source.name for source in self._sources)}>"
 
-    def columns(self) -> list[ColumnInfo]:
+    def columns(self, exclude: Sequence[Span] = ()) -> list[ColumnInfo]:
         """List the columns. One with no name is called "column 3"."""
-        found = self._find(self._sources[0], Request())
-        return [ColumnInfo(_name(found, i), i + 1, usable) for i, usable in enumerate(found.usable)]
+        found = self._find(self._sources[0], Request(exclude=tuple(exclude)))
+        return list(map(_named, found.columns))
+
+    def lines(
+        self, x: Wanted | None = None, y: Wanted | None = None, exclude: Sequence[Span] = ()
+    ) -> list[LineInfo]:
+        """Return the first lines as they are understood, even if the table is then refused."""
+        return self._find(self._sources[0], Request(x, y, (), tuple(exclude))).lines(_LINES_SHOWN)
+
+    def sheets(self) -> list[str]:
+        """List a workbook's visible sheets. Other files have none."""
+        with self._naming(self._sources[0]):
+            return getattr(self._document(self._sources[0]), "sheets", [])
 
     def select(
         self,
@@ -101,93 +118,137 @@ class Table:
         numbers: Sequence[Wanted] = (),
         keys: Sequence[Wanted] = (),
         exclude: Sequence[Span] = (),
-    ) -> "Selection":
+    ) -> Selection:
         """Choose x, y, more columns of numbers, and group keys. None leaves x or y to be found."""
-        return Selection(self, Request(x, y, (*numbers, *keys)), 2 + len(numbers))
+        names = [source.name for source in self._sources]
+        for first, _, file in exclude:
+            if file not in names and (file or names[1:]):
+                problem = f"must name one of {listing(names)}, as in {names[-1]}:{first}"
+                raise DataError(problem, option="exclude")
+        return Selection(self, Request(x, y, (*numbers, *keys), tuple(exclude)), 2 + len(numbers))
 
-    def _find(self, source: "Stream", request: Request) -> Found:
-        from bestline.reading.formats import find_table
+    def _document(self, source: Stream) -> Document:
+        from bestline.reading.formats import opened
 
-        with _naming(source):
-            return find_table(source, request, self._options)
+        if source is not self._sources[0]:
+            return opened(source, self._options)
+        if not self._opened or self._opened[0] != source.version():
+            self._opened = source.version(), opened(source, self._options)
+        return self._opened[1]
+
+    def _find(self, source: Stream, request: Request) -> TextTable | Typed:
+        with self._naming(source):
+            return self._document(source).find(request._replace(exclude=_spans(request, source)))
+
+    @contextmanager
+    def _naming(self, source: Stream) -> Iterator[None]:
+        """Say in any error which file it is about."""
+        try:
+            yield
+        except DataError as error:
+            if self._sources[1:]:
+                error.place = error.place and error.place._replace(within=source.name)
+                error.mends = tuple(_within(mend, source.name) for mend in error.mends)
+            raise error.about(source.name) from None
 
 
 class Selection:
-    """Columns of a table, read in blocks. `names` is in the order x, y, numbers, keys."""
+    """Columns of a table, read in blocks. `names` and `units` go x, y, numbers, keys.
+
+    After a pass, `options` holds what the cells settled.
+    """
 
     def __init__(self, table: Table, request: Request, count: int) -> None:
         self._table, self._request, self._count = table, request, count
         self._accounts: list[str] = []
-        self.options = table._options
         self._first = first = table._find(table._sources[0], request)
-        with _naming(table._sources[0]):
-            self._columns = request.resolve(first.names, first.usable)
-        names = [_name(first, i) for i in self._columns]
-        self.names = tuple(names if first.names else ["x", "y", *names[2:]])
-        self.is_text = first.is_text
-        sizes = [source.size for source in table._sources]
+        with table._naming(table._sources[0]):
+            self._columns = first.resolve(request)
+        names = [_named(column).name for column in self._columns]
+        has_header = any(column.name for column in first.columns)
+        self.names = tuple(names if has_header else ["x", "y", *names[2:]])
+        self.options, self.units = table._options, tuple(c.unit for c in self._columns)
+        sizes = [source.version()[0] for source in table._sources]
         self._size = None if None in sizes else sum(filter(None, sizes))
         self.rows_hint = first.rows_hint
         if first.rows_hint and self._size and sizes[0]:
             self.rows_hint = first.rows_hint * self._size // sizes[0]
 
     def blocks(self) -> Iterator[Block]:
-        """Yield the rows, a block at a time. Missing cells are null."""
-        from bestline.reading.cells.dates import clock_of, mixed_clocks
+        """Yield the rows, a block at a time."""
+        from bestline.reading.codes import Codes
 
-        self._accounts, before, clock = [], 0, None
-        for source in self._table._sources:
-            done, name = 0, source.name if len(self._table._sources) > 1 else ""
-            for unplaced, done in self._blocks_of(source):
-                block, x = _placed(unplaced, name), unplaced.columns[0]
-                if x.null_count() < len(x) and clock_of(x) != (clock := clock or clock_of(x)):
-                    raise mixed_clocks(str(block.places.at(x.is_not_null().arg_true()[0])), x.name)
-                if self._table.progress:
-                    self._table.progress(before + done, self._size)
-                if len(x) or block.ledger.entries:
-                    yield block
+        table, before, seen = self._table, 0, None
+        self._accounts, codes = [], Codes(self.names[: self._count])
+        for source in table._sources:
+            reading, spans, done = self._pass(source), _spans(self._request, source), 0
+            name = source.name if table._sources[1:] else ""
+            with table._naming(source), closing(reading.blocks()) as blocks:
+                for (numbers, keys, places, ledger), done in blocks:
+                    block = Block(numbers, keys, places.within(name), ledger.within(name))
+                    if not numbers[0].take(slice(100)).missing().all():
+                        seen = _agreed(seen, numbers[0].zoned, reading.values.units)
+                        self.units = (*seen[1], *self.units[self._count :])
+                        self.options = reading.values.settled
+                    if not table._options.keep_all:
+                        codes.watch(block, spans)
+                    if table.progress:
+                        table.progress(min(before + done, self._size or sys.maxsize), self._size)
+                    if block.size or ledger.entries:
+                        yield block
+                for line in (end for first, last, _ in spans for end in (first, last)):
+                    if not 1 <= line <= reading.last:
+                        problem = f"there is no {reading.unit} {line} to exclude"
+                        raise DataError(f"{problem}; they run 1 to {reading.last}")
+            self._accounts.append(f"{source.name}: {', '.join(reading.describe())}")
             before += done
+        codes.ask(table._sources[0].name)
 
     def describe(self) -> str:
         """Say in one line how the files were read. Call it after the last block."""
         more = len(self._accounts) - _FILES_DESCRIBED
         return " | ".join(self._accounts[:_FILES_DESCRIBED] + [f"and {more} more"] * (more > 0))
 
-    def _blocks_of(self, source: "Stream") -> Iterator[tuple[Block, int]]:
-        is_first = source is self._table._sources[0]
-        found, columns = (self._first, self._columns) if is_first else self._alike(source)
-        named = list(zip(columns, self.names, strict=True))
-        with _naming(source):
-            account = yield from found.read(Columns(named[: self._count], named[self._count :]))
-        self._accounts.append(f"{source.name}: {account}")
-
-    def _alike(self, source: "Stream") -> tuple[Found, list[int]]:
-        """Find the first file's columns in a later one: by name, if both have a header."""
-        asked = [self._request.x, self._request.y, *self._request.others]
-        names = self._first.names or [""] * len(self._first.usable)
-        wanted = [
-            (names[i] or i + 1) if given is None else given
-            for given, i in zip(asked, self._columns, strict=True)
-        ]
-        request = Request(wanted[0], wanted[1], tuple(wanted[2:]))
-        found = self._table._find(source, request)
-        if not found.names and len(found.usable) == len(names):
-            return found, self._columns
-        with _naming(source):
-            return found, request.resolve(found.names, found.usable)
+    def _pass(self, source: Stream) -> TextPass | TypedPass:
+        """In a later file, find the first one's columns: by name, if both have a header."""
+        found, columns = self._first, self._columns
+        if source is not self._table._sources[0]:
+            asked = [self._request.x, self._request.y, *self._request.others]
+            x, y, *others = (w or c.name or c.position for w, c in zip(asked, columns, strict=True))
+            found = self._table._find(
+                source, request := Request(x, y, (*others,), self._request.exclude)
+            )
+            if not any(c.name for c in found.columns) and len(found.columns) == len(
+                self._first.columns
+            ):
+                at = tuple(column.position for column in columns)
+                request = Request(at[0], at[1], at[2:])
+            with self._table._naming(source):
+                columns = found.resolve(request)
+        named = [c._replace(name=name) for c, name in zip(columns, self.names, strict=True)]
+        return found.read(named[: self._count], named[self._count :])
 
 
-def _name(found: Found, column: int) -> str:
-    return (found.names and found.names[column]) or f"column {column + 1}"
+def _agreed(before: _Measures | None, zoned: bool, units: list[str]) -> _Measures:
+    """Refuse rows that are not measured as the earlier ones are."""
+    was_zoned, known = before or (zoned, units)
+    if zoned != was_zoned:
+        raise DataError("times with and without a zone cannot be mixed; write them all in one way")
+    for old, new in zip(known, units, strict=True):
+        if old and new and old != new:
+            raise DataError(f"it is in {quoted(new)}, and an earlier file in {quoted(old)}")
+    return zoned, [old or new for old, new in zip(known, units, strict=True)]
 
 
-def _placed(block: Block, name: str) -> Block:
-    return Block(block.columns, block.places.within(name), block.ledger.within(name))
+def _spans(request: Request, source: Stream) -> tuple[Span, ...]:
+    return tuple(span for span in request.exclude if span.file in ("", source.name))
 
 
-@contextmanager
-def _naming(source: "Stream") -> Iterator[None]:
-    try:
-        yield
-    except DataError as error:
-        raise error.about(source.name) from None
+def _named(column: ColumnInfo) -> ColumnInfo:
+    return column._replace(name=column.name or f"column {column.position}")
+
+
+def _within(mend: Mend, name: str) -> Mend:
+    if mend.option != "exclude" or not isinstance(mend.value, list):
+        return mend
+    return mend._replace(value=[f"{name}:{span}" for span in mend.value])

@@ -1,132 +1,136 @@
-"""A table in a sheet of an xlsx, xls or ods workbook.
+"""A table in an xlsx, xls or ods workbook. Each sheet is written as text, and read as any text."""
 
-The sheet is written out as tab-separated text, so it is read by the same rules as any file.
-"""
-
+import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Literal
+from datetime import date, datetime, time, timedelta
 from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile
 
-import fastexcel
-import polars as pl
-from fastexcel import FastExcelError
+import numpy as np
+import python_calamine as calamine
 
-from bestline.errors import DataError
-from bestline.reading.names import Request, find_column, listing, quoted
-from bestline.reading.options import ReadOptions, flag
-from bestline.reading.records import Found
-from bestline.reading.source import Stream
-from bestline.reading.text.delimited import delimited
-from bestline.reading.text.layout import find_layout
-from bestline.reading.workbook_limits import within_limits
+from bestline.errors import DataError, Mend
+from bestline.ledger import Reason, entry_for
+from bestline.reading.cells.decimal_mark import shown_mark
+from bestline.reading.names import Request, find_sheet, listing, quoted
+from bestline.reading.options import ReadOptions
+from bestline.reading.records import Block
+from bestline.reading.text.document import Text
+from bestline.reading.text.passes import TextTable, origin_of
+from bestline.reading.workbook_parts import Extras, extras_in
 
-_DAMAGE = (FastExcelError, BadZipFile, ExpatError, zlib.error, EOFError, RuntimeError, ValueError)
-
-
-def workbook(source: Stream, request: Request, options: ReadOptions) -> Found:
-    """Return the table in the sheet named by the options, or in the one that suits the request."""
-    with _refusing_damage():
-        book = fastexcel.read_excel(within_limits(source))
-        options = options._replace(separator="\t")
-        name, cells = _choose_sheet(book, request, options)
-        mark = options.decimal or ("," if _has_decimal_commas(cells) else ".")
-        cells = _with_durations(_with_stored_numbers(cells, book, name, mark), book, name)
-    text = _as_text(cells)
-    if mark == "," or re.search(r"\.[0-9]", text):  # otherwise the text 1,234 is still in doubt
-        options = options._replace(decimal=mark)
-    layout = find_layout(text, request, options)
-    blocks = [(text.encode(), source.size or 0)]
-    return delimited(layout, lambda: iter(blocks), request, cells.height, name)
+_ODS_DURATION = r"(-?)PT(\d+)H(\d\d)M(\d\d(?:\.\d+)?)S"  # left as text if it is past a day
+_DAMAGE = calamine.CalamineError, BadZipFile, ExpatError, zlib.error, EOFError, KeyError, ValueError
 
 
-def _choose_sheet(
-    book: fastexcel.ExcelReader, request: Request, options: ReadOptions
-) -> tuple[str, pl.DataFrame]:
-    names = book.sheet_names if options.sheet is None else [_sheet_named(options.sheet, book)]
-    if len(names) == 1:
-        return names[0], _load(book, names[0], "string")
-    suited, seen = [], []
-    for name in names:
-        cells = _load(book, name, "string")
-        try:
-            layout = find_layout(_as_text(cells), request, options)
-        except DataError:
-            continue  # a sheet with no table
-        seen.append(f"{quoted(name)} has {listing(layout.heading.names) or 'no header'}")
-        if layout.suits(request):
-            suited.append((name, cells))
-    if len(suited) > 1:
-        choices = listing([name for name, _ in suited])
-        raise DataError(f"the sheets {choices} all fit; choose one with {flag('sheet', 'NAME')}")
-    if not suited:
-        found = "; ".join(seen[:5]) or f"{listing(names)} have no rows of numbers"
-        raise DataError(f"no sheet has the columns for x and y: {found}")
-    return suited[0]
+class Workbook:
+    def __init__(self, content: bytes, options: ReadOptions) -> None:
+        self._options, self._texts = options._replace(separator="\t"), dict[str, Text]()
+        with _refusing_damage():
+            self._extras = extras_in(content)
+            self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        shown = calamine.SheetVisibleEnum.Visible, calamine.SheetTypeEnum.WorkSheet
+        self.sheets = [s.name for s in self._book.sheets_metadata if (s.visible, s.typ) == shown]
+
+    def find(self, request: Request) -> TextTable:
+        """Return the table in the sheet that the options name, or in the one that suits."""
+        wanted = self._options.sheet
+        names = self.sheets if wanted is None else [find_sheet(wanted, self._book.sheet_names)]
+        if len(names) == 1:
+            return self._text(names[0]).find(request)
+        tables = {}
+        for name, text in [(name, self._text(name)) for name in names]:
+            with suppress(DataError):  # a sheet with no table
+                tables[name] = text.find(request)
+        suited = [name for name, table in tables.items() if table.layout.suits(request)]
+        if len(suited) > 1:
+            raise DataError("several sheets fit", *(Mend("sheet", name) for name in suited[:30]))
+        if not suited:
+            headers = {name: listing(t.layout.heading.names) for name, t in tables.items()}
+            seen = [f"{quoted(name)} has {each or 'no header'}" for name, each in headers.items()]
+            found = "; ".join(seen[:5]) or f"{listing(names)} have no rows of numbers"
+            raise DataError(f"no sheet has the columns for x and y: {found}")
+        return tables[suited[0]]
+
+    def _text(self, name: str) -> Text:
+        if name not in self._texts:
+            extras = self._extras.get(name)
+            with _refusing_damage():
+                sheet = self._book.get_sheet_by_name(name, load_merged_cells=extras is None)
+                extras = extras or Extras([], sheet.merged_cell_ranges)
+                self._texts[name] = _as_text(sheet, extras, self._options)
+        return self._texts[name]
 
 
-def _sheet_named(wanted: str | int, book: fastexcel.ExcelReader) -> str:
-    names = book.sheet_names
-    with suppress(DataError):
-        return names[find_column(wanted, names)]
-    raise DataError(f"there is no sheet {wanted!r}; the sheets are {listing(names)}")
+def _as_text(sheet: calamine.CalamineSheet, extras: Extras, options: ReadOptions) -> Text:
+    columns = list(map(list, zip(*sheet.to_python(preserve_errors=True), strict=True)))
+    (top, left), filled = sheet.start or (0, 0), defaultdict(list)
+    for (first, column), (last, _) in extras.merged:
+        for row in range(first + 1, min(last + 1, top + sheet.height)):
+            if first >= top and 0 <= column - left < len(columns):
+                columns[column - left][row - top] = columns[column - left][first - top]
+                filled[column - left].append(row + 1)
+
+    def remark(block: Block, xy: Sequence[int]) -> Block:
+        x, y, is_hidden = (
+            np.isin(block.places.numbers, rows) if rows else np.zeros(block.size, bool)
+            for rows in (filled[xy[0]], filled[xy[1]], extras.hidden)
+        )
+        remarks = {"that the sheet hides": is_hidden, "with a merged cell filled down": x ^ y}
+        for why, marked in remarks.items():
+            entry = entry_for(Reason("used", why), block.places, np.flatnonzero(marked))
+            block = block._replace(ledger=block.ledger.with_entries(entry))
+        x_values, y_values, *others = block.numbers  # where both are merged, they are one point
+        return block._replace(numbers=[x_values, y_values.masked(x & y), *others])
+
+    # Stored numbers are written with the mark of those that are stored as text.
+    mark = options.decimal or shown_mark({c for each in columns for c in each if type(c) is str})
+    rows = zip(*(_written(column, mark or ".") for column in columns), strict=True)
+    text = "\n" * top + "\n".join(map("\t".join, rows)) + "\n"
+    options = options._replace(decimal=mark or ("." if re.search(r"\.\d", text) else None))
+    return Text(
+        origin_of(text, "row", f"sheet {quoted(sheet.name)}")._replace(remark=remark), options
+    )
 
 
-def _load(
-    book: fastexcel.ExcelReader, name: str, dtype: Literal["string", "float", "int", "duration"]
-) -> pl.DataFrame:
-    return pl.DataFrame(book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype))
+def _written(column: Sequence[object], mark: str) -> list[str]:
+    # Past a day, a time cell comes as a date just after the workbook's epoch.
+    types = set(map(type, column))
+    dates = [cell for cell in column if isinstance(cell, date)] if types & {date, datetime} else []
+    is_timed = bool(types & {time, timedelta}) and all(cell.year < 1905 for cell in dates)
 
+    def written(cell: object) -> str:
+        if isinstance(cell, date) and is_timed:
+            has_leap_day = cell.year < 1904 and (cell.year, cell.month) > (
+                1900,
+                2,
+            )  # as Excel has it
+            epoch = (
+                datetime(1904, 1, 1) if cell.year == 1904 else datetime(1899, 12, 31 - has_leap_day)
+            )
+            cell = datetime.fromisoformat(cell.isoformat()) - epoch
+        if isinstance(cell, time):
+            cell = datetime.combine(date.min, cell) - datetime.min
+        if isinstance(cell, str) and (parts := re.fullmatch(_ODS_DURATION, cell)):
+            return f"{parts[1]}{parts[2]}:{parts[3]}:{parts[4]}"
+        if isinstance(cell, timedelta):
+            hours, rest = divmod(abs(cell), timedelta(hours=1))
+            return f"{'-' * (cell.days < 0)}{hours}{str(rest)[1:]}"
+        if isinstance(cell, str):
+            cell = re.sub(r"[\x00-\x1f]+", " ", cell)
+            return '"' + cell.replace('"', '""') + '"' if '"' in cell else cell
+        return "#N/A" if isinstance(cell, calamine.CellError) else str(cell)
 
-def _as_text(cells: pl.DataFrame) -> str:
-    if cells.is_empty():
-        return "\n"
-    one_line = pl.all().str.replace_all(r"[\x00-\x1f]+", " ")
-    return cells.select(one_line).write_csv(separator="\t", include_header=False)
-
-
-def _has_decimal_commas(cells: pl.DataFrame) -> bool:
-    """Tell whether some numbers were stored as text, with a decimal comma."""
-    pattern = r"^[-−]?([0-9][0-9.\s]*,([0-9]{1,2}|[0-9]{4,})|0,[0-9]+)\s?[%€]?$"
-    return any(column.str.contains(pattern).any() for column in cells)
-
-
-def _with_stored_numbers(
-    cells: pl.DataFrame, book: fastexcel.ExcelReader, name: str, mark: str
-) -> pl.DataFrame:
-    """Put back the digits that fastexcel drops: as text, it rounds 1.6e-19 to 0."""
-    columns = []
-    for text, stored in zip(cells, _load(book, name, "float"), strict=True):
-        is_rounded = (text.cast(pl.Float64, strict=False) != stored).fill_null(False)
-        exact = stored.cast(pl.String).zip_with(is_rounded, text) if is_rounded.any() else text
-        columns.append(exact)
-    if mark == ",":  # only a cell that holds a number reads as a whole one; the text 1.250 does not
-        columns = [
-            text.str.replace(".", ",", literal=True).zip_with(whole.is_not_null(), text)
-            for text, whole in zip(columns, _load(book, name, "int"), strict=True)
-        ]
-    return pl.DataFrame(columns)
-
-
-def _with_durations(cells: pl.DataFrame, book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
-    """Write times as 36:00:00. As text, fastexcel makes them dates around 1900."""
-    timed = [
-        column.name
-        for column in cells
-        if column.str.contains("^(1899-12-3|1900-01-)").any()
-        and not column.str.contains("^(19(0[1-9]|[1-9].)|2...)-..-").any()
+    texts = [repr(c).removesuffix(".0") if type(c) is float else written(c) for c in column]
+    if mark == ".":
+        return texts
+    return [
+        t.replace(".", mark) if type(c) is float else t for c, t in zip(column, texts, strict=True)
     ]
-    if not timed:
-        return cells
-    stored = _load(book, name, "duration")
-    for column in timed:
-        clock = (stored[column].cast(pl.Int64) % 3_600_000 * 10**6).cast(pl.Time)
-        text = stored[column].dt.total_hours().cast(pl.String) + clock.dt.to_string(":%M:%S%.f")
-        cells = cells.with_columns(text.fill_null(cells[column]))
-    return cells
 
 
 @contextmanager
@@ -134,11 +138,11 @@ def _refusing_damage() -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        # fastexcel panics on some damaged xls files, with an error whose class cannot be imported.
+        # The library panics on some damaged xls files, with an error that cannot be imported.
         is_damage = isinstance(error, _DAMAGE) or type(error).__name__ == "PanicException"
         if isinstance(error, DataError) or not is_damage:
             raise
         raise DataError(
-            "this is not a workbook that can be opened: it is cut short, damaged, locked with "
-            "a password, or another kind of archive; save or unpack it again"
+            "this is not a workbook that can be opened: it is cut short, damaged, or locked with "
+            "a password; save it again"
         ) from None

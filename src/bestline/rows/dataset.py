@@ -83,8 +83,9 @@ def gather(source: Source, exact: bool = False, keep: bool = False) -> tuple[Sum
     if extents is not None:
         x = x._replace(straightened=options.x_as, extent=tuple(extents[0].tolist()))
         y = y._replace(straightened=options.y_as, extent=tuple(extents[1].tolist()))
-    if any(units := names.units):
-        x, y = x._replace(given_unit=units[0]), y._replace(given_unit=units[1])
+    units = [own or (file.units[k] if file else "") for k, own in enumerate(names.units)]
+    if any(units):
+        x, y = x._replace(given_unit="" if x.per else units[0]), y._replace(given_unit=units[1])
     read = (file.describe(), file.options) if file else ()
     dataset = Dataset(
         names, x, y, weighting, ledger, rows, source.library, source.row_labels, *read

@@ -4,7 +4,6 @@ import contextlib
 import functools
 import sys
 from collections.abc import Iterable, Mapping, Sequence, Set
-from fractions import Fraction
 from operator import countOf
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -172,7 +171,7 @@ def _from_list(items: Sequence[object], name: str) -> Column:
 
 def _from_text(items: Sequence[object], name: str) -> Column:
     texts = [str(item) if isinstance(item, str) else None for item in items]
-    column = column_from(parse_text(texts, name), name)
+    column = parse_text(texts, name)
     if all(item is None or isinstance(item, str) for item in items):
         return column
     others = _from_list([None if isinstance(item, str) else item for item in items], name)
@@ -210,38 +209,11 @@ def _from_arrow(values: Foreign, name: str) -> Column:
 def _from_polars(series: "pl.Series", name: str) -> Column:
     import polars as pl
 
+    from bestline.series import column_of_series
+
     dtype = series.dtype
-    if dtype.is_float():
-        return _from_array(series.to_numpy(), name)
     if dtype in (pl.String, pl.Categorical, pl.Enum):
-        return column_from(parse_text(series.cast(pl.String), name), name)
-    if not (dtype.is_numeric() or dtype.is_temporal() or dtype == pl.Boolean):
-        return _from_list(series.to_list(), name)
-
-    if dtype.is_integer() and series.has_nulls() and _is_small(series):
-        return _from_array(series.to_numpy().astype(np.float64, copy=False), name)
-
-    # With its nulls left in, a series of wide integers would come out as floats.
-    stored = series.cast(pl.UInt8) if dtype == pl.Boolean else series.to_physical()
-    stored = stored.drop_nulls()
-    if stored.dtype in (pl.Int128, pl.UInt128):
-        narrow = stored.cast(pl.Int64, strict=False)
-        values = np.array(stored.to_list(), object) if narrow.has_nulls() else narrow.to_numpy()
-    else:
-        values = stored.to_numpy()
-    if series.has_nulls():  # not `fill_null`, which hangs in a forked child
-        values, present = np.zeros(len(series), values.dtype), values
-        values[series.is_not_null().to_numpy()] = present
-    column = _from_array(values, name)
-    if isinstance(dtype, pl.Decimal):
-        column = column._replace(unit=Fraction(1, 10**dtype.scale))
-    elif dtype.is_temporal():
-        tick = "D" if dtype == pl.Date else getattr(dtype, "time_unit", "ns")
-        kind: Kind = "date" if dtype in (pl.Date, pl.Datetime) else "duration"
-        zoned = bool(getattr(dtype, "time_zone", None))
-        column = Column(values, tick_seconds(np.dtype(f"m8[{tick}]")), kind, None, zoned)
-    return column.masked(series.is_null().to_numpy()) if series.has_nulls() else column
-
-
-def _is_small(integers: Foreign) -> bool:
-    return bool(max(-(integers.min() or 0), integers.max() or 0) <= WHOLE_IN_A_DOUBLE)
+        return parse_text(series.cast(pl.String), name)
+    if dtype.is_numeric() or dtype.is_temporal() or dtype == pl.Boolean:
+        return column_of_series(series)
+    return _from_list(series.to_list(), name)

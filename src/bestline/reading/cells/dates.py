@@ -1,234 +1,175 @@
-"""Read dates and times from text, under one order of day and month for the whole column."""
+"""Dates and times. Each shape gets a format, as for strptime, and NumPy applies it."""
 
 import re
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
-import polars as pl
+import numpy as np
 
-from bestline.errors import DataError
-from bestline.reading.cells.kinds import MONTH
-from bestline.reading.cells.numbers import unreadable
-from bestline.reading.names import quoted
-from bestline.reading.options import flag
-from bestline.reading.records import PlaceOf
+from bestline.ledger import Indices
+from bestline.reading.cells.forms import CLOCK, MONTH, digits_in
+from bestline.reading.cells.shapes import Group
+from bestline.sums.sums import Array
 
-_ORDERS = ("dmy", "mdy", "ymd")
-_MAX_SPELLINGS = 24
-_CLOCK = (
-    r"^(?<sign>-?)(?:(?<h>[0-9]{1,6}):)?(?<m>[0-5]?[0-9]):(?<s>[0-5][0-9])"
-    r"(?:[.,](?<f>[0-9]{1,9}))?$"
-)
-_TIME = re.compile(
-    r"(?P<gap>^|[T ,]+)\d\d?:\d\d(?P<seconds>:\d\d(?:\.\d+)?)?(?P<half> ?[AaPp][Mm])?"
-    r"(?:(?P<space> ?)(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?$"
-)
-
-
-class DateReader:
-    """Reads one column, and remembers which orders of day and month it still allows."""
-
-    def __init__(self, date_format: str | None) -> None:
-        self.spelling = date_format  # the first one met, for the account of what was read
-        self._given = date_format
-        self._orders = list(_ORDERS)
-
-    def read(self, cells: pl.Series, place: PlaceOf) -> pl.Series:
-        """Return the dates or durations in stripped cells whose missing marks are already null."""
-        if self._given:
-            values = _parse(cells, self._given)
-        elif re.fullmatch(r"-?\d+:[\d:.,]+", cells.drop_nulls()[0]):
-            values = _durations(cells, place)
-        else:
-            values = self._in_any_order(cells, place)
-        if values.null_count() > cells.null_count():
-            row = (values.is_null() & cells.is_not_null()).arg_true()[0]
-            like = f" like {self.spelling}" if self.spelling else ""
-            mend = flag("date_format", "FORMAT")
-            problem = f"is not a date or time{like}; correct it, or give its format with {mend}"
-            raise unreadable(place(row), cells.name, cells[row], problem)
-        if not self._given:
-            _refuse_lookalikes(cells, values, self.spelling, place)
-        return values
-
-    def _in_any_order(self, cells: pl.Series, place: PlaceOf) -> pl.Series:
-        if cells.str.contains("[a-z\u00a0\u202f]|:[0-9]{2},").any():
-            cells = cells.str.replace(r"([0-9])(?:st|nd|rd|th)\b", "${1}")
-            cells = cells.str.replace(r"\b(Sep)t\b", "${1}").str.replace_all(r"\s", " ")
-            cells = cells.str.replace(r"(:\d\d),(\d)", "${1}.${2}")
-        parsed: dict[str, pl.Series] = {}  # the orders share most spellings
-        readings = {order: _in_order(cells, order, place, parsed) for order in self._orders}
-        fewest = min(values.null_count() for values, _ in readings.values())
-        self._orders = [order for order in readings if readings[order][0].null_count() == fewest]
-        values, spelling = readings[self._orders[0]]
-        self.spelling = self.spelling or spelling
-        for other, other_spelling in (readings[order] for order in self._orders[1:]):
-            if fewest == cells.null_count() and not values.equals(other):
-                row = (values != other).arg_true()[0]
-                mend = flag("date_format", f"'{spelling}' or '{other_spelling}'")
-                problem = f"can be read as two different dates; say which with {mend}"
-                raise unreadable(place(row), cells.name, cells[row], problem)
-        return values
+ORDERS = {"dmy": "if the day is first", "mdy": "if the month is first", "ymd": "if the year is"}
+DAY_TICK = 86_400 * 10**9
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {"sept": 9} | {
+    name[:size]: number for number, name in enumerate(_MONTHS.split(), 1) for size in (3, 9)
+}
+_ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "CDT": -5} | {
+    "EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7
+}  # fmt: skip
+# %q, a quarter, and %L, any number of hours, are our own.
+_FIELDS = dict.fromkeys("mdHIMS", "00?") | {
+    "Y": "0000", "y": "00", "j": "0{1,3}", "f": "0{1,9}", "q": "0", "L": "0{1,6}",
+    "b": r"[^\W\d]+", "a": "[a-z]+", "p": "[ap]m", "z": "z|[-+]00(?::?00)?", "Z": "[a-z]{1,4}",
+}  # fmt: skip
+_LIMITS = {"m": (1, 12), "j": (1, 366), "q": (1, 4), "Y": (1000, 9999), "I": (1, 12)} | {
+    "H": (0, 24), "M": (0, 59), "S": (0, 61)
+}  # fmt: skip
 
 
-def _refuse_lookalikes(
-    cells: pl.Series, values: pl.Series, spelling: str | None, place: PlaceOf
-) -> None:
-    """Stop at a clock that passes midnight, tax years such as 2010-11, and logs dated 26/03/14."""
-    if values.dtype == pl.Duration:
-        hours = values.dt.total_hours()
-        found = hours.shift().is_between(21, 23) & (hours < 3) & (hours < 24).all()
-        problem = "may be on the next day; add the dates, or to take the clock as it stands, give"
-    elif spelling in ("%Y-%m", "%Y/%m") and values.drop_nulls().n_unique() > 1:
-        found = values.is_not_null() & (values.dt.month() == values.dt.year() % 100 + 1).all()
-        problem = "may be two years; keep only the first, or if it is a month, give"
-    elif re.match("%d[/.]%m[/.]%y", spelling or "") and _runs_year_first(cells, values):
-        found = values.is_not_null()
-        problem = "may start with the year; give its format, or if the day is first, give"
-    else:
-        return
-    if found.any():
-        row, mend = found.arg_true()[0], flag("date_format", spelling or "%H:%M:%S")
-        raise unreadable(place(row), cells.name, cells[row], f"{problem} {mend}")
+class Times(NamedTuple):
+    """The times of one group. Groups can share a column only if they share a `clock`."""
+
+    rows: Indices
+    format: str
+    seconds: Indices
+    nanoseconds: Indices
+    is_valid: Array
+    clock: str  # "durations", "dates", "quarters", or "dates in" a zone
+    tick: int  # in nanoseconds: a day, a microsecond or 1
 
 
-def _runs_year_first(cells: pl.Series, values: pl.Series) -> bool:
-    """Tell whether dates that were read day first are in order only with the year first."""
-    cells, values = cells.drop_nulls(), values.drop_nulls()
-    days, years = values.dt.day(), values.dt.year()
-    # The 30th or 31st of a month in each year is more likely the end of a period.
-    is_possible = years.n_unique() > 1 and (years.is_between(2001, 2031) & (days < 30)).all()
-    return is_possible and cells.is_sorted() and (days.n_unique() == 1 or not values.is_sorted())
-
-
-def _in_order(
-    cells: pl.Series, order: str, place: PlaceOf, parsed: dict[str, pl.Series]
-) -> tuple[pl.Series, str | None]:
-    """Read the first unread cell's spelling everywhere, and repeat. Return the first spelling."""
-    values, first = pl.repeat(None, len(cells), dtype=pl.Date, eager=True), None
-    for _ in range(_MAX_SPELLINGS):
-        if values.null_count() == cells.null_count():
-            break
-        row = (values.is_null() & cells.is_not_null()).arg_max() or 0
-        spelling = _spelling(cells[row], order)
-        if spelling and spelling not in parsed:
-            parsed[spelling] = _parse(cells, spelling)
-        if not spelling or parsed[spelling].slice(row, 1).has_nulls():
-            break
-        more = parsed[spelling]
-        if first and clock_of(more) != clock_of(values):
-            raise mixed_clocks(place(row), cells.name)
-        if first:  # the finer unit wins, so that no fraction of a second is lost
-            is_finer = values.dtype == pl.Date or getattr(more.dtype, "time_unit", "") == "ns"
-            dtype = more.dtype if is_finer else values.dtype
-            more = values.cast(dtype).fill_null(more.cast(dtype))
-        values, first = more, first or spelling
-    return values.alias(cells.name), first
-
-
-def clock_of(values: pl.Series) -> str:
-    """Say what a column's values are measured on. Only columns that agree can be joined."""
-    if values.dtype in (pl.Duration, pl.Time):
-        return "durations"
-    if not values.dtype.is_temporal():
-        return "numbers"
-    return "zoned times" if getattr(values.dtype, "time_zone", None) else "dates"
-
-
-def mixed_clocks(place: str, name: str) -> DataError:
-    """Return the error for a column that changes from one `clock_of` to another."""
-    return DataError(
-        f"{place}, column {quoted(name)}: times with and without a zone, durations and plain "
-        "numbers cannot be mixed; write them all in one way"
+def order_of(format: str) -> str:
+    return (
+        "ymd" if format.startswith("%y") else "mdy" if re.search("%m.*%d.*%[Yy]", format) else "dmy"
     )
 
 
-def _spelling(cell: str, order: str) -> str | None:
-    """Return the strptime format of one cell."""
-    time = _TIME.search(cell)
-    day = cell[: time.start()] if time else cell
-    clock = ""
+@lru_cache(maxsize=4096)
+def format_of(shape: str, order: str) -> str:
+    """Return the format of a shape whose kind is a date, with this order of day and month."""
+    if clock := re.fullmatch(r"(-?)0+:00(:00)?(?:([.,])0+)?", shape):
+        fields = "%L:%M:%S" if clock[2] else "%M:%S" if clock[3] else "%H:%M"
+        return clock[1] + fields + (f"{clock[3]}%f" if clock[3] else "")
+    time = re.search(rf"(?:^|[T ,_]+)({CLOCK})( ?)([A-Z]*)([-+][0:]+)?$", shape)
+    day, tail = (shape[: time.start()], shape[time.start() :]) if time else (shape, "")
     if time:
-        clock = time["gap"] + ("%I:%M" if time["half"] else "%H:%M")
-        clock += (":%S%.f" if "." in time["seconds"] else ":%S") if time["seconds"] else ""
-        clock += time["half"][:-2] + "%p" if time["half"] else ""
-        if time["zone"]:
-            clock += time["space"] + (time["zone"] if time["zone"] in ("UTC", "GMT") else "%#z")
-    day = re.sub(rf"^[A-Za-z]+(?=,? .*{MONTH})", "%A", day)
-    day = re.sub(MONTH, "%B", day)
-    fields = _fields(day, order)
-    if fields is None:
-        return None
-    codes = iter(fields)
-    return re.sub(r"\d+", lambda _: "%" + next(codes), day) + clock
-
-
-def _fields(day: str, order: str) -> str | None:
-    """Say what each number in a date stands for."""
-    lengths = [len(digits) for digits in re.findall(r"\d+", day)]
+        half = re.search("[AaPp][Mm]", time[1])
+        codes = iter(["%I" if half else "%H", "%M", "%S", "%f"])
+        hours = re.sub("0+", lambda _: next(codes), re.sub("[AaPp][Mm]", "%p", time[1]))
+        zone = f"{time[3]}%z" if time[4] else "%Z" if time[3] else ""
+        tail = shape[time.start() : time.start(1)] + hours + time[2] + zone
+    day = re.sub(rf"^[A-Za-z]+(?=,? .*{MONTH})", "%a", day)
+    day = re.sub(MONTH, "%b", day)
+    lengths = [len(digits) for digits in re.findall("0+", day)]
     year = "Y" if 4 in lengths else "y"
-    match lengths, "%B" in day:
-        case [], False if not day:
-            return ""
-        case [4], True:
-            return "Y"
+    match lengths, "%b" in day:
+        case [] | [_], _:
+            fields = year
         case [4, _], named:
-            return "Yd" if named else "Ym"
-        case [_, 4], False:
-            return "mY"
-        case [_, 2 | 4], True:
-            return "d" + year
-        case [4, _, _], False:
-            return "Ymd"
-        case [2, 2, 2], False if order == "ymd" and "-" in day:
-            return "ymd"
-        case [_, _, 2 | 4], False:  # with points, the day always comes first
-            return ("md" if order == "mdy" and "." not in day else "dm") + year
+            fields = "Yq" if "Q" in day else "Yd" if named else "Ym"
+        case [_, _], named:
+            fields = ("q" if "Q" in day else "d" if named else "m") + year
+        case [4, _, _], _:
+            fields = "Ymd"
+        case [2, 2, 2], _ if order == "ymd" and "-" in day:
+            fields = "ymd"
+        case _:  # with points, the day always comes first
+            fields = ("md" if order == "mdy" and "." not in day else "dm") + year
+    codes = iter(fields)
+    return re.sub("0+", lambda _: "%" + next(codes), day) + tail
+
+
+@lru_cache(maxsize=4096)
+def match_format(shape: str, format: str) -> re.Match[str] | None:
+    def pattern(part: re.Match[str]) -> str:
+        if part[1] in (None, "%"):
+            return r"\s+" if part[0].isspace() else re.escape(re.sub(r"\d", "0", part[0][-1]))
+        code = part[1].replace("B", "b").replace("A", "a")
+        return f"(?P<{code}>{_FIELDS[code]})"
+
+    with suppress(KeyError, re.error):  # other directives are left to strptime
+        return re.fullmatch(re.sub(r"%(.)|\s+|.", pattern, format), shape, re.IGNORECASE)
     return None
 
 
-def _parse(cells: pl.Series, spelling: str) -> pl.Series:
+def times_of(group: Group, format: str, century: int) -> Times | None:
+    """Apply a format to all the cells of a group, or return None if it does not fit them."""
+    if not (match := match_format(group.shape, format)):
+        return None
+    texts, size = match.groupdict(), len(group.rows)
+    field = {code: group.whole(digits_in(match, code)) for code in texts if code not in "abpzZ"}
+    if "b" in texts:
+        field["m"] = np.full(size, _MONTH_NUMBERS.get(texts["b"].lower(), 0))
+    is_valid = np.ones(size, bool)
+    for code in field.keys() & _LIMITS.keys():
+        is_valid &= (_LIMITS[code][0] <= field[code]) & (field[code] <= _LIMITS[code][1])
+
+    zero = np.zeros(size, np.int64)
+    hours = field.get("H", field.get("L", zero))
+    if "I" in field:
+        hours = field["I"] % 12 + 12 * (texts.get("p", "").lower() == "pm")
+    seconds = hours * 3600 + field.get("M", 0) * 60 + field.get("S", 0)
+    nanos = field["f"] * 10 ** (9 - len(texts["f"])) if "f" in field else zero
+    tick = 1 if len(texts.get("f", "")) > 6 else 1000
+    if not field.keys() & set("Yymdjq"):
+        sign = -1 if format.startswith("-%") else 1
+        return Times(group.rows, format, sign * seconds, sign * nanos, is_valid, "durations", tick)
+
+    year = (field["y"] - century) % 100 + century if "y" in field else field.get("Y", zero + 1900)
+    month = 3 * field["q"] - 2 if "q" in field else field.get("m", 1)
+    months = np.where(is_valid, (year - 1970) * 12 + month - 1, 0)
+    starts = np.arange(months.min(), months.max() + 13).astype("M8[M]").astype("M8[D]").view("i8")
+    months -= months.min()
+    days = starts[months] + (day := field.get("j", field.get("d", zero + 1))) - 1
+    is_valid &= (day > 0) & (days < starts[months + (12 if "j" in field else 1)])
+    seconds += days * 86_400
+
+    zone = texts.get("z", texts.get("Z", "")).upper()
+    if zone.startswith(("+", "-")):
+        offset = group.whole(digits_in(match, "z")) * (100 if len(zone) == 3 else 1)
+        seconds -= int(zone[0] + "1") * (offset // 100 * 3600 + offset % 100 * 60)
+    seconds -= _ZONE_HOURS.get(zone, 0) * 3600
+    zone = "UTC" if zone in _ZONE_HOURS or "z" in texts else zone
+    clock = "quarters" if "q" in field else f"dates in {zone}" if zone else "dates"
+    tick = tick if zone or field.keys() & set("HIMS") else DAY_TICK
+    return Times(group.rows, format, seconds, nanos, is_valid, clock, tick)
+
+
+def by_strptime(text: str, row: int, format: str) -> Times | None:
+    """Read one cell, for the formats that `times_of` does not know."""
     try:
-        if not re.search("%-?[YyFDs+c]", spelling):
-            hour, prefix = ("", "") if re.search("%-?[HIkTR]", spelling) else ("%H ", "0 ")
-            times = (prefix + cells).str.to_time(hour + spelling, strict=False)
-            return times.cast(pl.Duration("ns"))
-        if not re.search("%-?[HIkTRs+c]", spelling):
-            if re.fullmatch(r"(%[YyBb]\W*)+", spelling):  # Polars reads "MAY" only with a day
-                cells, spelling = ("1 " + cells).alias(cells.name), "%d " + spelling
-            return _with_full_years(cells.str.to_date(spelling, strict=False), spelling)
-        is_fine = "f" in spelling and cells.str.contains(r"\.[0-9]{7}").any()
-        values = cells.str.to_datetime(spelling, time_unit="ns" if is_fine else "us", strict=False)
-    except pl.exceptions.PolarsError:
-        raise DataError(f"dates cannot be read with the format {spelling!r}") from None
-    if spelling.endswith(("UTC", "GMT")):
-        values = values.dt.replace_time_zone("UTC")
-    return _with_full_years(values, spelling)
+        moment = datetime.strptime(text.strip(), format)
+    except (ValueError, re.error):
+        return None
+    since = moment - datetime(1970, 1, 1, tzinfo=moment.tzinfo and UTC)
+    rows, seconds, nanos = np.array(
+        [[row], [since // timedelta(seconds=1)], [since.microseconds * 1000]]
+    )
+    clock = "dates in UTC" if moment.tzinfo else "dates"
+    return Times(rows, format, seconds, nanos, np.ones(1, bool), clock, 1000)
 
 
-def _with_full_years(values: pl.Series, spelling: str) -> pl.Series:
-    years = values.dt.year()
-    if "%y" not in spelling:  # %Y also takes 26, as the year 26
-        return values.set(years < 1000, None) if (years < 1000).any() else values
-    values = values.dt.offset_by("-100y").zip_with((years >= 2050).fill_null(False), values)
-    years = values.dt.year()
-    if (years < 1960).any() and (years >= 2040).any():
-        raise DataError(
-            f"the two-digit years in column {quoted(values.name)} leave the century open; "
-            "write them with four digits"
+def compact_format(cells: tuple[str, ...]) -> str | None:
+    """Return the format of cells such as 20260314 or 1948.01, if every one is a date."""
+    if all(re.fullmatch(r"(1[89]|20)\d\d\.(0[1-9]|1[0-2])", cell) for cell in cells):
+        turns_year = any(
+            {a[5:], b[5:]} == {"12", "01"} and a[:4] != b[:4] for a, b in pairwise(cells)
         )
-    return values
+        return "%Y.%m" if turns_year else None
+    pairs = [r"(19|20)\d\d", "(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])", r"([01]\d|2[0-4])"]
+    count = len(cells[0]) // 2 - 1 if cells else 0
+    pattern = "".join([*pairs, r"[0-5]\d", r"[0-5]\d"][:count])
+    is_telling = 2 <= count <= 6 and len(set(cells)) > (2 if count == 2 else 1)
+    is_dates = is_telling and all(re.fullmatch(pattern, cell) for cell in cells)
+    return "%Y%m%d%H%M%S"[: 2 * count] if is_dates else None
 
 
-def _durations(cells: pl.Series, place: PlaceOf) -> pl.Series:
-    if not cells.str.contains(":.*[:.,]").any():
-        row = cells.is_not_null().arg_true()[0]
-        mend = flag("date_format", "%H:%M or %M:%S")
-        problem = f"could be hours and minutes, or minutes and seconds; say which with {mend}"
-        raise unreadable(place(row), cells.name, cells[row], problem)
-    hours, minutes, seconds = (pl.col(part).cast(pl.Int64) for part in "hms")
-    nanoseconds = pl.col("f").fill_null("").str.pad_end(9, "0").cast(pl.Int64)
-    ticks = ((hours.fill_null(0) * 60 + minutes) * 60 + seconds) * 10**9 + nanoseconds
-    signed = pl.when(pl.col("sign") == "-").then(-ticks).otherwise(ticks)
-    is_clear = pl.col("h").is_not_null() | pl.col("f").is_not_null()
-    parts = cells.str.extract_groups(_CLOCK).struct.unnest()
-    values = parts.select(pl.when(is_clear).then(signed).cast(pl.Duration("ns")))
-    return values.to_series().alias(cells.name)
+def has_english_month(text: str) -> bool:
+    return any(word in _MONTH_NUMBERS for word in re.findall(r"[^\W\d]+", text.lower()))

@@ -1,1 +1,1 @@
-"""Where the table is in lines of text, and which of the lines are its data."""
+"""Tables in lines of text. A line that holds numbers is data until the file shows otherwise."""

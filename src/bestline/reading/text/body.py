@@ -1,90 +1,152 @@
-"""One pass over the rows of a table in text."""
+"""The lines below the header: each becomes a row, an entry in the ledger, or an error."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import cache, partial
 
-import polars as pl
+import numpy as np
 
-from bestline.ledger import Indices, Places
-from bestline.reading.cells import CellReader
-from bestline.reading.cells.kinds import NUMBER
-from bestline.reading.cells.numbers import NumberReader
+from bestline.column import Column
+from bestline.errors import Mend
+from bestline.ledger import NOTHING_LEFT_OUT, Indices, Places, Reason, entry_for
+from bestline.reading.cells.faults import in_spans, leave_out
+from bestline.reading.cells.forms import ABSENT, VALUES
+from bestline.reading.cells.shapes import floats_of, without
+from bestline.reading.cells.values import Values, kind_of_shape
 from bestline.reading.names import Request
-from bestline.reading.records import Block, Columns
+from bestline.reading.records import Block
+from bestline.reading.text.breaks import Breaks, Judged
+from bestline.reading.text.classify import Role, classify, doubt_about
+from bestline.reading.text.dialect import COMMENT, Row
 from bestline.reading.text.layout import Layout
-from bestline.reading.text.sieve import Sieve
-from bestline.reading.text.split import RUN_ON, Part, split
-from bestline.reading.text.totals import Totals
+from bestline.reading.text.parts import Part, Wanted
+from bestline.reading.text.summaries import Rows, Summaries
+from bestline.sums.sums import Array
+
+_LAST_LINES = 100  # where a row without x or y may be a note rather than missing data
+_RECENT_ROWS = 200  # that show whether x is in order
+# Why lines are skipped, and what one must hold to be named in the ledger.
+_SKIPPED = {
+    Role.TOTALS: ("as totals", ""),
+    Role.NOTE: ("as notes", r"\d"),
+    Role.OTHER_TABLE: ("as another table", r"\d"),
+    Role.COMMENT: ("as comments", r"^\W*\d[\W\d]*$"),
+}
 
 
 class Body:
-    """Turns blocks of lines into blocks of values, in order."""
+    """Reads the blocks of one pass, in order. `roles` are those of the latest block's rows."""
 
-    def __init__(self, layout: Layout, request: Request, columns: Columns, unit: str) -> None:
-        self._layout, self._columns, self._unit = layout, columns, unit
-        self._dtypes = _dtypes(layout, columns)
-        self._totals = Totals(layout, max(i for i, _ in columns.numbers[:2]))
-        self._line = layout.heading.start  # of the next block's first row
-        self.cells = CellReader(layout.dialect.options, _number_reader(layout, columns))
-        self.sieve = Sieve(layout, request, dict(columns.numbers), unit)
+    def __init__(self, layout: Layout, request: Request, wanted: Wanted, values: Values) -> None:
+        self._layout, self._request, self._wanted, self._values = layout, request, wanted, values
+        self._options, self._xy = layout.dialect.options, wanted.numbers[:2]
+        self._breaks = Breaks(layout, request, self._xy)
+        self._summaries = Summaries(layout, wanted)
+        self._recent_x: Array = np.empty(0)
+        self.roles: Array = np.zeros(1, np.uint8)
 
-    def split(self, data: bytes) -> Part:
-        """Split a block. This changes nothing, so it can run ahead on a thread."""
-        return split(data, self._layout.dialect, self._dtypes, self.cells.numbers.mark)
+    def read(self, part: Part, places: Places, last_line: Callable[[], int]) -> Block:
+        @cache
+        def row_at(k: int) -> Row:
+            return self._layout.dialect.row(part.text(k), places.at(k).number)
 
-    def read(self, part: Part, later: Iterator[Part]) -> Block:
-        """Return a block's rows. If the table ends in it, check and use up the `later` blocks."""
-        first, frame = self._line, part.frame
-        self._line += frame.height
-        rows: pl.Series | range = range(frame.height)
-        if not self.sieve.is_plain(part):
-            rows = self.sieve.data_rows(part, first, later)
-            frame = frame[rows] if len(rows) < frame.height else frame
+        follows_gap = self.roles[-1] >= Role.BLANK
+        self.roles = roles = np.zeros(len(part.offsets), np.uint8)
+        if self._request.exclude:
+            roles[in_spans(self._request.exclude, places)] = Role.EXCLUDED
+        odd = np.flatnonzero(self._is_odd(part))
+        roles[part.search(self._layout.dialect.blank, odd)] = Role.BLANK
+        if len(odd := odd[roles[odd] == 0]) or self._breaks.is_open:
+            self._judge(part, row_at, odd, follows_gap)
+        if other_table := self._breaks.other_table:
+            is_below = places.of(np.arange(len(roles))) >= other_table
+            roles[is_below & ~np.isin(roles, (Role.EXCLUDED, Role.BLANK))] = Role.OTHER_TABLE
+        self._breaks.check(last_line, part.is_last)
 
-        def place(i: int) -> str:
-            return f"{self._unit} {first + rows[i]}"
+        columns, ledger = self._values.read(part.numbers, places, roles == 0)
+        recent = slice(-_RECENT_ROWS, None)
+        self._recent_x = floats_of(columns[0].take(recent))[roles[recent] == 0]
+        if not self._options.keep_all:
+            roles[self._totals(part, row_at, columns, follows_gap)] = Role.TOTALS
+        if roles.max() <= Role.EXCLUDED:
+            return Block(columns, part.keys, places, ledger)
+        skipped = [
+            entry_for(
+                Reason("skipped", why), places, part.search(sign, (roles == role).nonzero()[0])
+            )
+            for role, (why, sign) in _SKIPPED.items()
+        ]
+        block = Block(
+            columns, part.keys, places, NOTHING_LEFT_OUT.with_entries(*skipped).plus(ledger)
+        )
+        return block.take(np.flatnonzero(roles <= Role.EXCLUDED))
 
-        values = self.cells.read([frame[str(i)].alias(n) for i, n in self._columns.numbers], place)
-        for i, name in self._columns.keys:
-            key = frame[str(i)].str.replace_all(RUN_ON, "\n", literal=True).str.strip_chars()
-            values.append(key.replace("", None).alias(name))
-        if self._layout.dialect.separator != ";":  # there, a late 1.234 is still in doubt
-            self.cells.numbers.mark = self.cells.numbers.mark or "."
-        lines = part.lines[rows] if part.has_labels else pl.Series()
-        if totals := self._totals.find(lines, values[:2]):
-            for i in totals:
-                self.sieve.skipped.add(first + rows[i], first + rows[i], "totals")
-            keep = pl.repeat(True, len(rows), eager=True).scatter(totals, False)
-            values, rows = [column.filter(keep) for column in values], pl.Series(rows).filter(keep)
-        numbers: range | Indices = range(first, first + len(rows))
-        if isinstance(rows, pl.Series):
-            numbers = rows.to_numpy().astype("int64") + first
-        places = Places(numbers, ((self._unit, ""),))
-        return Block(tuple(values), places, self.sieve.skipped.ledger(self._unit))
+    def _is_odd(self, part: Part) -> Array:
+        """Mark the rows that are not plainly data."""
+        is_odd, absent = np.zeros(len(part.offsets), bool), []
+        is_odd[part.misshapen] = True
+        for cells in part.numbers:
+            absent.append(cells.plain != cells.plain)
+            for group in without(cells, self._options.missing_values).groups:
+                kind = kind_of_shape(group.shape, self._options)
+                absent[-1][group.rows] = kind in ABSENT
+                is_odd[group.rows] |= kind not in VALUES + ABSENT
+        if (lacking := absent[0] | absent[1]).any():
+            stop, blank = self._layout.dialect.escaped, self._layout.dialect.blank
+            alone = rf'^[\s"{stop}]*[^{stop}]*[\s"{stop}]*$|{blank}'
+            is_odd[part.search(alone, np.flatnonzero(absent[0] & absent[1]))] = True
+            is_odd[-_LAST_LINES:] |= lacking[-_LAST_LINES:] & part.is_last
+        # A line that starts with a number is no comment. One byte is found faster than several.
+        signs = [b"#", b"% ", b"%%", b"//"] if 0 not in self._wanted.numbers else []
+        if any(sign[:1] in part.data and sign in part.data for sign in signs):
+            is_odd[part.search(COMMENT, None)] = True
+        return is_odd
 
+    def _judge(
+        self, part: Part, row_at: Callable[[int], Row], odd: Indices, follows_gap: bool
+    ) -> None:
+        """Classify the odd rows, and the two rows below each, which show what it was."""
+        roles, breaks, doubts, is_apart = self.roles, self._breaks, [], False
+        present, is_plain = np.flatnonzero(roles == 0), roles == 0
+        is_plain[odd] = False
+        x = cache(lambda: self._values.first_look(part.numbers[0], is_plain))
 
-def _dtypes(layout: Layout, columns: Columns) -> dict[int, pl.DataType]:
-    """Say which columns to split out, and as what Polars should first try to parse each."""
-    # A cell past the last column shows that a row is too long, and none in the last column of
-    # numbers that a row between spaces is too short.
-    dtypes: dict[int, pl.DataType] = {len(layout.kinds): pl.String()}
-    if layout.dialect.separator == " ":
-        dtypes[layout.last_number] = pl.String()
-    for i, _ in columns.numbers:
-        is_huge = any(re.fullmatch(r"-?\d{16,}", cell) for cell in layout.numbers_in(i)[:3])
-        number = pl.Int64() if is_huge else pl.Float64()
-        dtypes[i] = number if layout.kinds[i] == NUMBER else pl.String()
-    dated = columns.numbers[:1] if layout.dialect.options.date_format else []
-    return dtypes | {i: pl.String() for i, _ in columns.keys + dated}
+        def x_so_far(k: int) -> Array:
+            rows = slice(max(k - _RECENT_ROWS, 0), k + 1)
+            return np.append(
+                self._recent_x if k < _RECENT_ROWS else [], x()[rows][roles[rows] == 0]
+            )
 
+        at = np.searchsorted(present, odd)
+        for k in present[np.isin(np.arange(len(present)), [0, *at, *at + 1, *at + 2])].tolist():
+            has_gap = roles[k - 1] >= Role.BLANK if k else follows_gap
+            is_apart, row = has_gap or (is_apart and breaks.is_open), row_at(k)
+            role = classify(row, self._layout, self._xy, is_apart)
+            if not breaks.take(Judged(row, role, is_apart), partial(x_so_far, k)):
+                roles[k] = Role.NOTE if role in (Role.DATA, Role.WORDS) else role
+            elif doubt := doubt_about(row, self._layout, self._wanted.numbers):
+                doubts.append((row, doubt))
+        if doubts and not self._options.keep_all:
+            (row, doubt), mends = doubts[0], [leave_out(row.line for row, _ in doubts)]
+            if "cell" not in doubt:  # where cells may have shifted, that would be bad advice
+                mends.append(Mend("keep_all", True, "to take it as it stands"))
+            raise row.error(doubt, *mends)
 
-def _number_reader(layout: Layout, columns: Columns) -> NumberReader:
-    """Return a reader that has learnt the decimal mark from the first rows, if they show it."""
-    separator, mark = layout.dialect.separator, layout.dialect.options.decimal
-    chosen = [cell for i, _ in columns.numbers for cell in layout.numbers_in(i)]
-    if separator == "," and "." in (joined := "".join(chosen)) and "," not in joined:
-        return NumberReader(mark or ".")
-    every = [cell for i in range(len(layout.kinds)) for cell in layout.numbers_in(i)]
-    reader = NumberReader(mark, separator, every)
-    reader.learn(pl.Series(chosen, dtype=pl.String))
-    return reader
+    def _totals(
+        self, part: Part, row_at: Callable[[int], Row], columns: list[Column], follows_gap: bool
+    ) -> Indices:
+        """Return the summary rows. Labels are sought only at the ends, or where a value leaps."""
+        is_data, is_closing = self.roles == 0, part.is_last or self._breaks.is_open
+        xy = [
+            floats_of(column if is_data.all() else column.take(is_data)) for column in columns[:2]
+        ]
+        if self._summaries.passes(xy, is_closing):
+            return np.empty(0, np.int64)
+        at = np.flatnonzero(is_data)
+        gaps = np.flatnonzero(np.append(follows_gap, self.roles[:-1] >= Role.BLANK)[at])
+
+        def search(pattern: str, among: Indices | slice) -> Indices:
+            has_labels = is_closing or len(part.misshapen) or len(self._layout.kinds) > 2
+            return np.searchsorted(at, part.search(pattern, at[among] if has_labels else at[:0]))
+
+        rows = Rows(xy, lambda k: row_at(int(at[k])), search, gaps.tolist(), is_closing)
+        return at[self._summaries.find(rows)]

@@ -1,19 +1,25 @@
 """How lines of text divide into cells, and which way a file does it."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from bestline.reading.cells.kinds import DATE, EMPTY, MISSING, NUMBER, kind_of
+from bestline.errors import DataError, Mend, Place
+from bestline.reading.cells.forms import ABSENT, EMPTY, GLUE, MISSING, VALUES
+from bestline.reading.cells.values import kind_of
+from bestline.reading.decoding import NUL
+from bestline.reading.names import quoted
 from bestline.reading.options import ReadOptions
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-# A Markdown row or a typed point; one of the two groups is what it holds.
-WRAPPED = r"^\s*(?:\|(.*?)\|?|[(\[{]+([^()\[\]{}]*)[)\]}]+\s*[,;]?)\s*$"
-SPACED_CELL = r'"(?:[^"]|"")*"[^ \t\r]*|[^ \t\r]+'
-SPACED_STAMP = r"([0-9][-/.][0-9]+) ([0-9]{1,2}:[0-9]{2})"
 COMMENT = r'^\s*"?(?:#|//|%[ %])'
+SPACED_CELL = r'"(?:[^"]|"")*"[^ \t\r]*|[^ \t\r]+'
+# Rewrites of a line before it is split. Python and Polars can both run every pattern here.
+_UNWRAP = r"^\s*(?:\|(.*?)\|?|[(\[{]+([^()\[\]{}]*)[)\]}]+\s*[,;]?)\s*$", r"\1\2"
+_COMMA_AND_SPACE = r",\s+", "\t"
 _SAMPLE_LINES = 60
 
 
@@ -25,15 +31,18 @@ class Row(NamedTuple):
     cells: list[str]
     kinds: str
     is_blank: bool
+    unit: str
+
+    @property
+    def place(self) -> Place:
+        return Place(self.unit, self.line)
 
     @property
     def values(self) -> int:
-        """The count of numbers and dates."""
-        return self.kinds.count(NUMBER) + self.kinds.count(DATE)
+        return sum(map(self.kinds.count, VALUES))
 
     @property
     def filled(self) -> int:
-        """The count of cells that are not empty."""
         return len(self.kinds) - self.kinds.count(EMPTY)
 
     @property
@@ -41,23 +50,44 @@ class Row(NamedTuple):
         """The first column that is not empty."""
         return len(self.kinds) - len(self.kinds.lstrip(EMPTY))
 
-    def kind(self, column: int) -> str:
-        """Return a cell's kind, also past the end of a short row."""
-        return self.kinds[column : column + 1] or EMPTY
-
     @property
     def is_comment(self) -> bool:
         """Whether it starts with a comment sign, rather than with an error such as #N/A."""
         return self.kinds[:1] != MISSING and bool(re.match(COMMENT, self.text))
+
+    @property
+    def is_remark(self) -> bool:
+        """Whether it is a comment beyond doubt. "#12" may be a label."""
+        return self.is_comment and not re.match(r'\s*"?#\w', self.text)
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it has a digit and no word, so that it cannot be a title or a note."""
+        return bool(re.search(r"\d", self.text)) and not re.search(r"[^\W\d]{2}", self.text)
+
+    def error(self, problem: str, *mends: Mend) -> DataError:
+        problem = f"{self.place} ({quoted(self.text.strip())}) {problem}"
+        return DataError(problem, *mends, place=self.place)
+
+    def kind(self, column: int) -> str:
+        return self.kinds[column : column + 1] or EMPTY
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
 
 
 class Dialect(NamedTuple):
     """A separator, where a space stands for any run of spaces and tabs."""
 
     separator: str
-    is_wrapped: bool
     options: ReadOptions
-    has_stamps: bool = False  # whether a date, a space and a time are one cell
+    unit: str
+    rewrites: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def name(self) -> str:
+        separator = "," if _COMMA_AND_SPACE in self.rewrites else self.separator
+        return SEPARATORS.get(separator, repr(separator))
 
     @property
     def escaped(self) -> str:
@@ -69,40 +99,63 @@ class Dialect(NamedTuple):
         """A pattern for lines that hold nothing: empty cells, a ruled line or a code fence."""
         filler = rf'\s"\x1a{self.escaped}'
         rule = "-" if self.separator == "|" else "[-=_]{3}"
-        brackets = r"\[\]" if self.is_wrapped else ""
+        brackets = r"\[\]" if _UNWRAP in self.rewrites else ""
         return rf"^[{filler}{brackets}]*$|^[{filler}+:]*{rule}[-=_+:{filler}]*$|^\s*```"
+
+    def gluing(self, left: str, right: str) -> "Dialect":
+        """Return the dialect in which a space between these two patterns is inside a cell."""
+        return self._replace(rewrites=(*self.rewrites, (f"({left}) ({right})", rf"\1{GLUE}\2")))
 
     def rows(self, text: str, line: int = 1) -> Iterator[Row]:
         """Yield the rows of a text whose first line has this number."""
         blank = re.compile(self.blank)
         for record, cells in self.records(text):
+            cells = [cell.strip().strip(NUL).replace(GLUE, " ") for cell in cells]
             kinds = "".join([kind_of(cell, self.options) for cell in cells])
-            yield Row(line, record, cells, kinds, bool(blank.match(record)))
+            yield Row(line, record.rstrip("\r"), cells, kinds, bool(blank.match(record)), self.unit)
             line += record.count("\n") + 1
 
     def row(self, text: str, line: int = 1) -> Row:
-        """Return the row on one line."""
         return next(self.rows(text + "\n", line))
 
     def records(self, text: str) -> Iterator[tuple[str, list[str]]]:
-        """Yield each row's text and its stripped cells. Every line must end in a line feed."""
+        """Yield each row's text and its cells. Every line must end in a line feed."""
         start = 0
         while start < len(text):
             end = text.index("\n", start)
-            line = text[start:end]
-            if self.is_wrapped:
-                line = re.sub(WRAPPED, r"\1\2", line)
+            line = self._rewritten(text[start:end])
             if self.separator == " ":
-                line = re.sub(SPACED_STAMP, r"\1T\2", line, count=1) if self.has_stamps else line
-                cells = [_unquoted(cell) for cell in re.findall(SPACED_CELL, line)]
+                cells = list(map(_unquoted, re.findall(SPACED_CELL, line)))
             elif '"' not in line:
                 cells = line.split(self.separator)
-            elif self.is_wrapped:
+            elif self.rewrites:
                 cells = self._quoted_cells(line + "\n", 0)[0]
             else:
                 cells, end = self._quoted_cells(text, start)
-            yield text[start:end].rstrip("\r"), [cell.strip() for cell in cells]
+            yield text[start:end], cells
             start = end + 1
+
+    def split(self, text: str) -> tuple[Sequence[str], Sequence[list[str]]]:
+        """Return the texts and the cells of `records`, by a faster way wherever there is one."""
+        lines = text.split("\n")[:-1]
+        plain = list(map(self._rewritten, lines)) if self.rewrites else lines
+        if '"' not in text and (self.separator != " " or text.isascii()):
+            separator = self.separator.strip(" ") or None
+            return lines, [line.split(separator) for line in plain]
+        if self.separator != " ":
+            with suppress(csv.Error):
+                reader = csv.reader(
+                    plain, delimiter=self.separator, skipinitialspace=True, strict=True
+                )
+                if len(cells := list(reader)) == len(lines):
+                    return lines, cells
+        records = list(self.records(text))
+        return [record for record, _ in records], [cells for _, cells in records]
+
+    def _rewritten(self, line: str) -> str:
+        for pattern, replacement in self.rewrites:
+            line = re.sub(pattern, replacement, line)
+        return line
 
     def _quoted_cells(self, text: str, start: int) -> tuple[list[str], int]:
         # Unlike the csv module, this takes a quote that never closes properly as a plain
@@ -123,55 +176,67 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if is_quoted else cell
 
 
-def likely_dialects(text: str, options: ReadOptions) -> list[Dialect]:
+def likely_dialects(text: str, options: ReadOptions, unit: str = "line") -> list[Dialect]:
     """Return the dialects worth trying on a first block, the likeliest first."""
     sample = [line for line in _spread_lines(text) if not re.match(r"\s*#\s", line)]
-    wrapped = [line for line in sample if re.match(WRAPPED, line) and re.search(r"\d", line)]
-    is_wrapped = 2 * len(wrapped) > sum(bool(re.match(r"\W*\d", line)) for line in sample)
+    numeric = [line for line in sample if re.match(r"\W*\d", line)]
+    wrapped = [line for line in sample if re.match(_UNWRAP[0], line) and re.search(r"\d", line)]
+    rewrites = (_UNWRAP,) * (2 * len(wrapped) > len(numeric))
     declared = re.match(r'"?sep=(.)"?\W*?\n', text, re.IGNORECASE)
-    if separator := options.separator or (declared and declared[1].isascii() and declared[1]):
-        return [Dialect(separator, is_wrapped, options)]
-    dialects = [Dialect(separator, is_wrapped, options) for separator in SEPARATORS]
+    given = options.separator or (declared and declared[1].isascii() and declared[1])
+    dialects = {each: Dialect(each, options, unit, rewrites) for each in given or SEPARATORS}
+    if " " in dialects and "±" in text:
+        dialects[" "] = dialects[" "].gluing(r"\d", "±").gluing("±", r"[\d.]")
+    if given:
+        return list(dialects.values())
+    spaced = Dialect("\t", options, unit, (*rewrites, _COMMA_AND_SPACE))
+    if _has_two_commas(numeric, spaced):
+        return [spaced]
     votes: Counter[str] = Counter()
     for line in sample:
         votes.update(_vote(line, dialects))
-    if votes["\t"] and _tabs_only_align(sample):
+    if votes["\t"] and _tabs_only_align(numeric):
         votes[" "] += votes.pop("\t")
-    present = [d for d in dialects if votes[d.separator] or d.separator in text]
-    return sorted(present, key=lambda dialect: -votes[dialect.separator]) or dialects[-1:]
+    present = [each for each in dialects if votes[each] or each in text] or [" "]
+    return [dialects[each] for each in sorted(present, key=lambda each: -votes[each])]
 
 
 def _spread_lines(text: str) -> list[str]:
     """Return lines from all over the text."""
-    step = len(text) // _SAMPLE_LINES
-    lines, start = [], 0
-    while start < len(text):
+    step = len(text) // _SAMPLE_LINES if len(text) > 2000 else 0
+    lines, start = list[str](), 0
+    while start < len(text) and len(lines) < 2 * _SAMPLE_LINES:
         end = text.index("\n", start)
         lines.append(text[start : min(end, start + 1000)])
         start = text.find("\n", max(end, start + step)) + 1 or len(text)
     return lines
 
 
-def _vote(line: str, dialects: Sequence[Dialect]) -> dict[str, int]:
+def _has_two_commas(lines: Sequence[str], spaced: Dialect) -> bool:
+    """Tell whether ", " parts the cells, and a bare comma is inside numbers, as in 0,5, 12,3."""
+    spread = [line for line in lines if re.search(r",\s", line) and '"' not in line]
+    rows = [spaced.row(line) for line in spread if re.search(r"\d,\d", line)]
+    fitting = [row for row in rows if row.values > 1 and not row.kinds.strip(VALUES + ABSENT)]
+    return 2 * len(spread) > len(lines) and 2 * len(fitting) > len(rows)
+
+
+def _vote(line: str, dialects: dict[str, Dialect]) -> dict[str, int]:
     """Vote for the separator that leaves only values, or else the rarest that leaves two."""
-    if re.search(r"\d\)[\s,]*\(-?\d+,", line):  # several points on a line are not a row
-        return {}
     rows = {
-        dialect.separator: row
-        for dialect in dialects
-        if (dialect.separator in line or (dialect.separator == " " and "\t" in line))
+        separator: row
+        for separator, dialect in dialects.items()
+        if (separator in line or (separator == " " and "\t" in line))
         and (row := dialect.row(line)).values >= 2
     }
     # In "1 250,5" the space parts two numbers, but in "2026-01-05 10:30:00,5" the comma does.
     for separator in "\t;|, " if ":" in line else "\t;| ,":
-        if separator in rows and not rows[separator].kinds.strip(NUMBER + DATE + MISSING + EMPTY):
+        if separator in rows and not rows[separator].kinds.strip(VALUES + ABSENT):
             return {separator: 8}
     # Any sentence with two numbers in it would vote for spaces.
     return {separator: 1 if separator == " " else 8 for separator in list(rows)[:1]}
 
 
-def _tabs_only_align(sample: Sequence[str]) -> bool:
+def _tabs_only_align(lines: Sequence[str]) -> bool:
     """Tell whether tabs were typed to line columns up, so that their count means nothing."""
-    lines = [line.rstrip() for line in sample if re.match(r"\s*-?\d", line)]
-    counts = {line.count("\t") for line in lines}
+    counts = {line.rstrip().count("\t") for line in lines}
     return len(counts) > 1 and len({len(line.split()) for line in lines}) == 1

@@ -1,28 +1,27 @@
-"""Find the tables among rows of cells, and pick the one that was asked for."""
+"""Find the runs of rows that could be tables, and what the columns of each are."""
 
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, product, zip_longest
+from itertools import dropwhile
 from typing import NamedTuple
 
-from bestline.errors import DataError
-from bestline.reading.cells.kinds import DATE, EMPTY, NUMBER, WORD, usual_kind
-from bestline.reading.names import NoSuchColumn, Request, listing, quoted
-from bestline.reading.options import ReadOptions
-from bestline.reading.text.dialect import Dialect, Row, likely_dialects
-from bestline.reading.text.header import (
-    Heading,
-    find_heading,
-    holds_names,
-    is_names,
-    is_setting,
-    under,
-)
+from bestline.errors import DataError, Mend
+from bestline.reading.cells.forms import DATE, EMPTY, NUMBER, UNIT, VALUES, WORD
+from bestline.reading.cells.values import SAMPLE_ROWS, column_infos, usual_kind
+from bestline.reading.names import NoSuchColumn, Request, listing
+from bestline.reading.records import ColumnInfo
+from bestline.reading.text import header as headers
+from bestline.reading.text.dialect import Dialect, Row
+from bestline.reading.text.header import Heading
 
-MAX_COLUMNS = 100_000
-MAX_LINES_SEARCHED = 100_000
-_SAMPLE_ROWS = 50  # enough to know a table by, and more than any list of settings has
+
+class Run(NamedTuple):
+    """The first rows of numbers that follow one another, and the lines since the last such run."""
+
+    dialect: Dialect
+    above: list[Row]
+    rows: list[Row]
 
 
 class Layout(NamedTuple):
@@ -30,9 +29,9 @@ class Layout(NamedTuple):
 
     dialect: Dialect
     heading: Heading
-    above: list[Row]
     sample: list[Row]
     kinds: str
+    columns: list[ColumnInfo]
 
     @property
     def line(self) -> int:
@@ -40,166 +39,147 @@ class Layout(NamedTuple):
         return self.heading.header.line if self.heading.header else self.heading.start
 
     @property
-    def usable(self) -> list[bool]:
-        """For each column, whether it holds numbers or dates."""
-        return [kind in (NUMBER, DATE) for kind in self.kinds]
+    def is_typed(self) -> bool:
+        """Whether these are a few points with no header, among which a slip is likely."""
+        return (
+            not self.heading.header and self.kinds == NUMBER * 2 and len(self.sample) < SAMPLE_ROWS
+        )
 
     @property
-    def last_number(self) -> int:
-        """The last column of numbers."""
-        return max(self.kinds.rfind(NUMBER), 0)
-
-    def numbers_in(self, column: int) -> list[str]:
-        """Return the numbers in a column of the first rows, as they are written."""
-        return [row.cells[column] for row in self.sample if row.kind(column) == NUMBER]
+    def fewest_cells(self) -> int:
+        """Between spaces, a row with fewer cells than this has lost one, and the rest may shift."""
+        is_counted = self.dialect.separator == " " or self.is_typed
+        return len(self.kinds.rstrip(WORD + EMPTY)) if is_counted else 0
 
     def suits(self, request: Request) -> bool:
         """Tell whether this table has the columns asked for."""
         try:
-            columns = request.resolve(self.heading.names, self.usable)
+            x, y, *_ = request.resolve(self.columns)
         except DataError as error:
             return not isinstance(error, NoSuchColumn)
         is_named = bool(request.header_names(len(self.kinds)))
-        return is_named or all(self.kinds[column] != WORD for column in columns[:2])
+        return is_named or WORD not in (self.kinds[x.source], self.kinds[y.source])
 
     def __str__(self) -> str:
         names = [name for name in self.heading.names if name]
-        return f"line {self.line} ({listing(names[:6]) if names else 'no header'})"
+        return f"{self.dialect.unit} {self.line} ({listing(names[:6]) or 'no header'})"
 
 
-def find_layout(text: str, request: Request, options: ReadOptions) -> Layout:
-    """Return the first table in a block that suits the request, or else the largest."""
-    largest = None
-    # A table with one column of numbers is of no use, but knowing it makes a better message.
-    for least, dialect in product((2, 1), likely_dialects(text, options)):
-        tables = _first_tables(text, request, dialect, least)
-        if dialect.separator == " " and any(map(_has_split_stamps, tables)):
-            tables = _first_tables(text, request, dialect._replace(has_stamps=True), least)
-        for i, table in enumerate(tables):
-            if table.suits(request) and not _is_settings(table, tables[i + 1 : i + 20], request):
-                return table
-        largest = largest or max(tables, key=lambda table: len(table.sample), default=None)
-        if largest and not request.header_names(len(largest.kinds)):
-            break  # only a name could show that another separator is right
-    if largest is None:
-        raise _no_table(text, options)
-    return largest
-
-
-def _first_tables(text: str, request: Request, dialect: Dialect, least: int) -> list[Layout]:
-    tables = []
-    rows = islice(dialect.rows(text), MAX_LINES_SEARCHED)
-    for table in find_tables(rows, request, dialect, least):
-        tables.append(table)
-        if len(table.sample) == _SAMPLE_ROWS and table.suits(request):
-            break
-    return tables
-
-
-def _has_split_stamps(table: Layout) -> bool:
-    """Tell whether a date and a time stand side by side without a name for each."""
-    return DATE * 2 in table.kinds and not all(table.heading.names or [""])
-
-
-def find_tables(
-    rows: Iterable[Row], request: Request, dialect: Dialect, least: int = 2
-) -> Iterator[Layout]:
+def runs_of(rows: Iterable[Row], dialect: Dialect, least: int) -> Iterator[Run]:
     """Yield each run of rows with `least` values or more, as soon as enough of it is seen."""
-    forced = dialect.options.header_line
-    gap: deque[Row] = deque(maxlen=MAX_LINES_SEARCHED)  # the rows since the last row of data
-    above: list[Row] = []
-    sample: list[Row] = []
-    previous = ""  # the kinds in that last row
+    run, gap = Run(dialect, [], []), []
     for row in rows:
-        if len(row.cells) > MAX_COLUMNS:
-            raise DataError(f"line {row.line} has more cells than the limit of {MAX_COLUMNS:,}")
-        # Names may be numbers, such as years, but not in the middle of rows just like them.
-        may_be_named = forced is None and (gap or row.kinds != previous)
-        is_data = row.line > (forced or 0) and _is_data(row, least)
-        if not is_data or (may_be_named and holds_names(row, request, dialect)):
+        is_above = row.line <= (dialect.options.header_line or 0)
+        if row.values < least or len(row.cells) < 2 or row.is_remark or is_above:
             gap.append(row)
             continue
-        if sample and _starts_table(row, gap, sample):
-            if forced is not None:
-                break
-            if len(sample) < _SAMPLE_ROWS:
-                yield _layout(above, sample, request, dialect)
-            sample = []
-        above = above if sample else list(gap)
-        if len(sample) < _SAMPLE_ROWS:
-            sample.append(row)
-            if len(sample) == _SAMPLE_ROWS:
-                yield _layout(above, sample, request, dialect)
-        gap.clear()
-        previous = row.kinds
-    if 0 < len(sample) < _SAMPLE_ROWS:
-        yield _layout(above, sample, request, dialect)
+        if not run.rows or _starts_table(row, gap, run.rows):
+            yield from [run] * (0 < len(run.rows) < SAMPLE_ROWS)
+            run = Run(dialect, gap, [])
+        if len(run.rows) < SAMPLE_ROWS:
+            run.rows.append(row)
+            yield from [run] * (len(run.rows) == SAMPLE_ROWS)
+        gap = []
+    yield from [run] * (0 < len(run.rows) < SAMPLE_ROWS)
 
 
-def _is_data(row: Row, least: int) -> bool:
-    is_label = bool(re.match(r'"?#\w', row.text))  # as in "#12", rather than a comment
-    return row.values >= least and len(row.cells) > 1 and (is_label or not row.is_comment)
-
-
-def _starts_table(row: Row, gap: Sequence[Row], sample: Sequence[Row]) -> bool:
-    is_apart = any(r.is_blank for r in gap)
-    for r in gap:
-        if (is_apart or not r.is_comment) and (is_names(r, row.kinds) or r.values > 1):
-            return True
-    if row.kinds[0] == sample[-1].kinds[0] and len(row.kinds) == len(sample[-1].kinds):
-        return False
-    if row.start and row.kinds[row.start - 1 :] == sample[-1].kinds[row.start - 1 :]:
-        return False  # an oscilloscope lists its settings beside the first rows
-    was_settings = row.kinds[0] != WORD and all(r.kinds[0] == WORD for r in sample)
-    if was_settings and is_setting(sample[-1], row, is_apart=bool(gap)):
+def _starts_table(row: Row, gap: Sequence[Row], rows: Sequence[Row]) -> bool:
+    is_apart, last = any(each.is_blank for each in gap), rows[-1]
+    if any((is_apart or not r.is_comment) and headers.is_names(r, row.kinds) for r in gap):
         return True
-    return any(r.kinds.count(WORD) > 1 for r in gap)
-
-
-def _layout(above: list[Row], sample: list[Row], request: Request, dialect: Dialect) -> Layout:
-    width = Counter(len(row.cells) for row in sample).most_common(1)[0][0]
-    columns = list(map("".join, zip_longest(*(row.kinds for row in sample), fillvalue=EMPTY)))
-    kinds = "".join(map(usual_kind, columns))
-    first, forced = sample[0], dialect.options.header_line
-    if forced:
-        header = [row for row in above if row.line <= forced][-1]
-        between = [row for row in above if row.line > forced]
-        heading = under(header, between, first, kinds[:width], dialect)
-    else:
-        heading = find_heading(above, first, kinds[:width], request, dialect)
-        if forced == 0:
-            heading = Heading(None, [], heading.header.line if heading.header else heading.start)
-        elif not heading.header and dialect.separator == " " and len(kinds) > width:
-            heading = find_heading(above, first, kinds, request, dialect)
-    kinds = kinds.ljust(len(heading.names))[: len(heading.names) or width]
-    # A few numbers in a column with no name are a calculation at the side of the table.
-    for i, (name, cells) in enumerate(zip(heading.names, columns, strict=False)):
-        if not name and 2 * cells.count(EMPTY) > len(cells):
-            kinds = kinds[:i] + EMPTY + kinds[i + 1 :]
-    above = [row for row in above if row.line < heading.start]
-    return Layout(dialect, heading, above, sample, kinds)
-
-
-def _is_settings(table: Layout, later: Sequence[Layout], request: Request) -> bool:
-    """Tell whether a few rows of numbers only lead up to a larger table."""
-    if request.header_names(len(table.kinds)):
+    if row.kinds[0] == last.kinds[0] and len(row.kinds) == len(last.kinds):
         return False
-    rows, has_header = len(table.sample), table.heading.header is not None
-    larger = [other for other in later if len(other.sample) > rows and other.suits(request)]
-    if rows == 1 and not has_header:
-        return bool(larger)
-    return (rows < 3 or not has_header) and any(other.kinds != table.kinds for other in larger)
+    if row.start and row.kinds[row.start - 1 :] == last.kinds[row.start - 1 :]:
+        return False  # an oscilloscope lists its settings beside the first rows
+    was_settings = row.kinds[0] != WORD and all(each.kinds[0] == WORD for each in rows)
+    if was_settings and headers.is_setting(last, row, is_apart=bool(gap)):
+        return not headers.is_names(last, row.kinds)
+    return any(each.kinds.count(WORD) > 1 for each in gap)
 
 
-def _no_table(text: str, options: ReadOptions) -> DataError:
-    if options.header_line:
-        return DataError(f"there are no rows of numbers below line {options.header_line}")
-    numbered = enumerate(text.split("\n", 1000)[:1000], 1)
-    lines = [(i, line.strip()) for i, line in numbered if line.strip()]
-    if not lines:
-        return DataError("there is no data: it is empty")
-    number, line = next((pair for pair in lines if re.search(r"\d", pair[1])), lines[0])
-    return DataError(
-        f"there are no rows of numbers (line {number} reads {quoted(line)}); "
-        "put one point on each line, as in 1, 2.5"
-    )
+def layout_of(run: Run, request: Request) -> Layout:
+    dialect, above, rows = run
+    if dialect.options.header_line is None:
+        # Names may be values too: years that were asked for, or "450 nm" over plain numbers.
+        kinds, wanted = _kinds(rows[len(rows) // 2 :]), request.header_names(len(rows[0].cells))
+        named = [
+            k
+            for k, row in enumerate(rows[:-1][:10])
+            if headers.holds_names(row, request, dialect)
+            and (row.kinds != rows[k + 1].kinds or any(name[:1].isdigit() for name in wanted))
+        ]
+        data = rows[named[0] + 1 :] if named else rows
+        data = list(dropwhile(lambda row: headers.is_names(row, kinds), data)) or data
+        above, rows = above + rows[: len(rows) - len(data)], data
+    width, kinds = Counter(len(row.cells) for row in rows).most_common(1)[0][0], _kinds(rows)
+    heading = headers.find_heading(above, rows[0], kinds[:width], request, dialect)
+    if not heading.header and dialect.separator == " " and len(kinds) > width:
+        wider = headers.find_heading(above, rows[0], kinds, request, dialect)
+        heading = wider if wider.header else heading
+    is_sparse = heading.names[1:].count("") > width // 2 and dialect.options.header_line is None
+    if is_sparse and headers.could_be_header(rows):  # a title or a setting, above a row of years
+        heading = Heading(None, [], rows[0].line)
+    return laid_out(dialect, heading, rows, len(heading.names) or width)
+
+
+def laid_out(dialect: Dialect, heading: Heading, rows: list[Row], width: int) -> Layout:
+    names, kinds = heading.names or [""] * width, list(_kinds(rows).ljust(width)[:width])
+    samples = [[row.cell(i) for row in rows] for i in range(width)]
+    for i, name in enumerate(heading.names):
+        # A few numbers in a column with no name are a calculation at the side of the table.
+        if not name and 2 * samples[i].count("") > len(rows):
+            kinds[i], samples[i] = EMPTY, []
+    columns = column_infos(names, samples, dialect.options)
+    units = dict(enumerate(heading.units))
+    columns = [column._replace(unit=units.get(column.source, "")) for column in columns]
+    return Layout(dialect, heading, rows, "".join(kinds), columns)
+
+
+def _kinds(rows: Sequence[Row]) -> str:
+    width = max(len(row.cells) for row in rows)
+    kinds = zip(*(row.kinds.ljust(width) for row in rows), strict=True)
+    cells = zip(*(row.cells + [""] * (width - len(row.cells)) for row in rows), strict=True)
+    return "".join(map(usual_kind, map("".join, kinds), cells))
+
+
+def glued(layout: Layout) -> Dialect:
+    """Between spaces, a date and its time, or a number and its unit, may share one name."""
+    dialect, kinds = layout.dialect, layout.kinds
+    if dialect.separator != " " or all(layout.heading.names or [""]):
+        return dialect
+    if DATE * 2 in kinds:
+        dialect = dialect.gluing(r"\d[-/.]\d+", r"\d\d?:\d\d")
+    for i in (match.start() for match in re.finditer(f"(?<={NUMBER}){WORD}", kinds)):
+        if all(re.fullmatch(UNIT, row.cell(i)) for row in layout.sample):
+            return dialect.gluing(r"\d", r"[^-+.\d\s]")
+    return dialect
+
+
+def ask_about_heading(layout: Layout, request: Request) -> None:
+    """Stop where the names may be data, the data names, or the names over the wrong columns."""
+    (header, names, *_), first, options = layout.heading, layout.sample[0], layout.dialect.options
+    if not header and options.header_line is None:
+        has_words = any(k in VALUES and first.kind(i) == WORD for i, k in enumerate(layout.kinds))
+        if has_words or headers.could_be_header(layout.sample):
+            as_names = Mend("header_line", first.line, "if it is the header")
+            as_data = Mend("header_line", 0, "if it is data")
+            raise first.error("could be names or data", as_names, as_data)
+    if not header or names[-1] or not names[0]:
+        return
+    cells = [row.cells[0] for row in layout.sample]
+    is_count = any(cells == [str(start + i) for i in range(len(cells))] for start in (0, 1))
+    is_one_short = len(header.cells) == len(names) - 1 and layout.dialect.separator in "\t "
+    if is_count and is_one_short and request.header_names(len(names)):  # as R and pandas write
+        raise header.error(
+            "has one name too few, and the first column may only number the rows; "
+            "name every column, or choose x and y by position"
+        )
+    long = [r for r in layout.sample if r.filled > len(header.cells) and r.kinds[-1] == NUMBER]
+    split_number = r"(^|,)\D?\d{1,3},\d{3}(\.\d+)?(,|$)|^(?!.*\.)(.*,)?\s*-?\d+,\d+(,|$)"
+    is_open = layout.dialect.separator == "," and not options.decimal
+    if long and is_open and all(re.search(split_number, row.text) for row in long):
+        raise long[0].error(
+            "has more cells than the header has names, so a comma may be inside a number; "
+            "put quotes round such numbers",
+            Mend("decimal", ".", "if every comma parts two cells"),
+        )

@@ -6,15 +6,15 @@ import re
 
 import numpy as np
 
-from bestline.errors import DataError
-from bestline.reading import source
-from bestline.reading.options import flag
-from bestline.reading.source import Chunks
+from bestline.errors import DataError, Mend
+from bestline.reading import streams
+from bestline.reading.streams import Chunks
 
 MAX_LINE_BYTES = 4 << 20
+NUL = "␀"  # stands for a zero byte, with which instruments pad and crashes fill
 _QUOTED_LINES = 1000  # how far back to look for a line end outside quotes
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that can decode the bytes is taken
-_CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x19]")
+_CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x19]")
 
 
 def line_blocks(chunks: Chunks, encoding: str | None) -> Chunks:
@@ -30,7 +30,7 @@ def line_blocks(chunks: Chunks, encoding: str | None) -> Chunks:
                 "put each point on a line of its own"
             )
         # A short chunk is the last, or has shrunk in recoding: keep it whole.
-        cut = _last_row_end(rest, chunk) if len(rest) + len(chunk) >= source.CHUNK_BYTES else 0
+        cut = _last_row_end(rest, chunk) if len(rest) + len(chunk) >= streams.CHUNK_BYTES else 0
         if cut:
             yield b"".join((rest, memoryview(chunk)[:cut])) if rest else chunk[:cut], done
         rest = chunk[cut:] if cut else rest + chunk
@@ -40,7 +40,9 @@ def line_blocks(chunks: Chunks, encoding: str | None) -> Chunks:
 
 def count_byte(data: bytes, byte: str) -> int:
     """Count one character, several times as fast as `bytes.count`."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(byte)))
+    codes, step = np.frombuffer(data, np.uint8), 1 << 18  # in pieces that stay in the cache
+    pieces = (codes[k : k + step] for k in range(0, len(data), step))
+    return sum(int(np.count_nonzero(piece == ord(byte))) for piece in pieces)
 
 
 def _last_row_end(rest: bytes, chunk: bytes) -> int:
@@ -72,26 +74,30 @@ def _as_utf8(chunks: Chunks, encoding: str | None) -> Chunks:
     decoder = None
     for number, (chunk, done) in enumerate(chunks):
         # ASCII reads the same in UTF-8 and cp1252, so the choice can wait for other bytes.
-        if decoder is None and (
-            encoding or np.frombuffer(chunk, np.uint8).max(initial=0) > 127 or b"\0" in chunk
-        ):
+        is_wide = number == 0 and _is_wide(chunk)
+        if decoder is None and (encoding or is_wide or np.frombuffer(chunk, np.uint8).max() > 127):
             decoder = codecs.getincrementaldecoder(encoding or _encoding_of(chunk))()
         try:
             if decoder:
-                text = decoder.decode(chunk, final=len(chunk) < source.CHUNK_BYTES)
+                text = decoder.decode(chunk, final=len(chunk) < streams.CHUNK_BYTES)
                 chunk = text.replace("\ufeff", "").encode()
         except UnicodeError:
             raise _not_text() from None
-        if b"\0" in chunk or (number == 0 and len(_CONTROLS.findall(chunk, 0, 2000)) > 20):
+        if number == 0 and len(_CONTROLS.findall(chunk, 0, 2000)) > 20:
             raise _not_text()
-        yield chunk, done
+        yield chunk.replace(b"\0", NUL.encode()) if b"\0" in chunk else chunk, done
+
+
+def _is_wide(chunk: bytes) -> bool:
+    """Tell UTF-16, where every other byte of a number is 0, from padding with zeros."""
+    return bool(re.search(rb"\0\d\0", chunk[:4096]))
 
 
 def _encoding_of(chunk: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    if len(chunk) >= source.CHUNK_BYTES:  # it may end inside a character
-        chunk = chunk[:1024] if b"\0" in chunk else chunk.rstrip(bytes(range(128, 256)))
+    if len(chunk) >= streams.CHUNK_BYTES:  # it may end inside a character
+        chunk = chunk[:1024] if _is_wide(chunk) else chunk.rstrip(bytes(range(128, 256)))
     # Tables of numbers and units look like noise to the library, so no text is too odd to accept.
     matches = from_bytes(chunk, cp_isolation=_ENCODINGS, threshold=math.inf)
     if not matches:
@@ -100,7 +106,5 @@ def _encoding_of(chunk: bytes) -> str:
 
 
 def _not_text() -> DataError:
-    return DataError(
-        "it holds binary data that is not a workbook, Parquet, Arrow or readable text; "
-        f"if it is text, name its encoding with {flag('encoding', 'NAME')}"
-    )
+    problem = "it holds binary data that is not a workbook, Parquet, Arrow or readable text"
+    return DataError(problem, Mend("encoding", None, "if it is text"))

@@ -1,0 +1,141 @@
+"""A text, and the search for the table in it that suits a request."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, product
+
+from bestline.errors import DataError
+from bestline.reading import streams
+from bestline.reading.cells.values import SAMPLE_ROWS
+from bestline.reading.decoding import count_byte
+from bestline.reading.names import Request, fold, quoted
+from bestline.reading.options import ReadOptions
+from bestline.reading.streams import Chunks
+from bestline.reading.text import across
+from bestline.reading.text.dialect import Dialect, Row, likely_dialects
+from bestline.reading.text.header import Heading
+from bestline.reading.text.layout import Layout, Run, glued, laid_out, layout_of, runs_of
+from bestline.reading.text.passes import Origin, TextTable, origin_of
+
+MAX_COLUMNS = 100_000
+MAX_LINES_SEARCHED = 100_000
+_FEW_ROWS = 5
+
+
+class Text:
+    """`peek` yields the origin's blocks without using them up."""
+
+    def __init__(self, origin: Origin, options: ReadOptions, peek: Chunks | None = None) -> None:
+        self._options, self._first_line, head, growth = options, 1, b"", 1.0
+        for data, done in peek or origin.blocks():  # the header may be named far down the file
+            head, growth = head + data, (origin.size or done) / max(done, 1)
+            following = self._first_line + count_byte(head, "\n")
+            if following > (options.header_line or -1) + 1:
+                break
+            if following <= (options.header_line or 0):
+                self._first_line, head = following, b""
+        rows_hint = origin.size and int(growth * count_byte(head, "\n"))
+        self._origin = origin._replace(rows_hint=rows_hint, text_bytes=int(growth * len(head)))
+        self._head, self._is_whole = head.decode(), len(head) < streams.CHUNK_BYTES
+        self._dialects = likely_dialects(self._head, options, origin.unit)
+        self._runs: dict[object, list[Run]] = {}
+
+    def find(self, request: Request) -> TextTable:
+        is_across = self._options.across
+        if is_across and not self._is_whole:
+            raise DataError("series along rows can be read only from a file of up to 4 MB")
+        may_be_across = self._is_whole and is_across is not False
+        if may_be_across and (points := across.listed_points(self._head, self._options)):
+            return self._of_points(points, request)
+        # Along rows, the numbers to exclude are those of points, so they cannot help to decide.
+        layout = self._layout(request._replace(exclude=()))
+        is_sought = is_across or (request.y and not layout.suits(request))
+        if may_be_across and (is_sought or len(layout.sample) < _FEW_ROWS):
+            rows = list(self._rows((plain := self._layout(Request())).dialect))
+            sure = across.series_in(plain, rows, request)
+            points = across.turned_points(
+                plain, sure or across.rows_of_table(plain, rows), rows, request
+            )
+            if is_across or sure or (is_sought and fold(str(request.y)) in map(fold, points.names)):
+                return self._of_points(points, request)
+        layout = self._layout(request) if request.exclude else layout
+        return TextTable(self._origin, layout, request, lambda: self._rows(layout.dialect))
+
+    def _of_points(self, points: across.Points, request: Request) -> TextTable:
+        options = self._options._replace(separator=points.separator, header_line=None)
+        description = "series along rows" if points.separator else "pairs"
+        text = Text(origin_of(points.text(), "point", description), options)
+        dialect, names = text._dialects[0], points.names
+        rows = (row for row in text._rows(dialect, request) if row.values)
+        sample = list(islice(rows, SAMPLE_ROWS)) or [dialect.row("")]
+        heading = Heading(dialect.row("", 0)._replace(cells=names) if names else None, names, 1)
+        layout = laid_out(dialect, heading, sample, len(names or sample[0].cells))
+        if request.y and not request.x:  # x is then the top row
+            layout.columns[1:] = [column._replace(usable=False) for column in layout.columns[1:]]
+        return TextTable(text._origin, layout, request, lambda: text._rows(dialect), points.unused)
+
+    def _rows(self, dialect: Dialect, request: Request | None = None) -> Iterator[Row]:
+        """Yield the first rows, without any that the request excludes."""
+        for row in islice(dialect.rows(self._head, self._first_line), MAX_LINES_SEARCHED):
+            if len(row.cells) > MAX_COLUMNS:
+                raise DataError(f"{row.place} has more cells than the limit of {MAX_COLUMNS:,}")
+            if not (request and request.excludes(row.line)):
+                yield row
+
+    def _layout(self, request: Request) -> Layout:
+        """Return the first table that suits the request, or else the largest."""
+        largest = None
+        # A table with one column of numbers is of no use, but knowing it makes a better message.
+        for least, dialect in product((2, 1), self._dialects):
+            tables = self._tables(dialect, least, request)
+            if tables and (wider := glued(max(tables, key=lambda t: len(t.sample)))) != dialect:
+                tables = self._tables(wider, least, request)
+            for k, table in enumerate(tables):
+                if table.suits(request) and not _leads_up(table, tables[k + 1 : k + 20], request):
+                    return table
+            largest = largest or max(tables, key=lambda table: len(table.sample), default=None)
+            if largest and not request.header_names(len(largest.kinds)):
+                break  # only a name could show that another separator is right
+        if largest is None:
+            raise self._no_table()
+        return largest
+
+    def _tables(self, dialect: Dialect, least: int, request: Request) -> list[Layout]:
+        """Return the tables up to the first large one that suits. Their rows are parsed once."""
+        key = dialect, least, request.exclude
+        if runs := self._runs.get(key):
+            tables = [layout_of(run, request) for run in runs]
+            if len(runs[-1].rows) < SAMPLE_ROWS or tables[-1].suits(request):
+                return tables
+        runs, tables = [], []
+        for run in runs_of(self._rows(dialect, request), dialect, least):
+            runs.append(run)
+            tables.append(layout_of(run, request))
+            is_large = len(run.rows) == SAMPLE_ROWS and tables[-1].suits(request)
+            if is_large or self._options.header_line is not None:
+                break
+        self._runs[key] = runs
+        return tables
+
+    def _no_table(self) -> DataError:
+        if line := self._options.header_line:
+            return DataError(f"there are no rows of numbers below line {line}")
+        rows = [row for row in islice(self._rows(self._dialects[0]), 1000) if row.text.strip()]
+        if not rows:
+            return DataError("there is no data: it is empty")
+        row = next((row for row in rows if re.search(r"\d", row.text)), rows[0])
+        return DataError(
+            f"there are no rows of numbers ({row.place} reads {quoted(row.text.strip())}); "
+            "put one point on each line, as in 1, 2.5"
+        )
+
+
+def _leads_up(table: Layout, later: list[Layout], request: Request) -> bool:
+    """Tell whether a few rows of numbers are only the settings of a larger table."""
+    if request.header_names(len(table.kinds)):
+        return False
+    rows, has_header = len(table.sample), table.heading.header is not None
+    larger = [other for other in later if len(other.sample) > rows and other.suits(request)]
+    if rows == 1 and not has_header:
+        return bool(larger)
+    return (rows < 3 or not has_header) and any(other.kinds != table.kinds for other in larger)

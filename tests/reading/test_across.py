@@ -1,0 +1,74 @@
+"""Series along rows, lists, and pairs on one line."""
+
+import pytest
+
+from bestline.errors import DataError
+from tests.reading.helpers import answers, fitted, refused, rows, rows_of, select
+
+POINTS = [(1, 2.1), (2, 3.9), (3, 6.2)]
+YEARS = "place,code,2020,2021,2022\nNorth,N1,3,5,7\nSouth,S1,4,4,5\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("1, 2, 3\n2.1, 3.9, 6.2\n", "xy"),
+        ("1 2 3\n2,1 3,9 6,2\n", "xy"),
+        ("[1, 2, 3]\n[2.1, 3.9, 6.2]\n", "xy"),
+        ("y 2.1 3.9 6.2\nx 1 2 3\n", "xy"),
+        ("t;1;2;3\nv;2,1;3,9;6,2\n", "tv"),
+        ("t: 1,2,3\nv: 2.1,3.9,6.2\n", "tv"),
+        ("Table 4\nTime (s)  1  2  3\nv  2.1  3.9  6.2\n", ("Time (s)", "v")),
+        ("| t | 1 | 2 | 3 |\n|---|---|---|---|\n| v | 2.1 | 3.9 | 6.2 |\n", "tv"),
+        ("x,1,2,3\ny,2.1,3.9,6.2\nerror,0.1,0.1,0.2\n", "xy"),
+        ("x = [1, 2, 3]\ny = [2.1, 3.9, 6.2]\n", "xy"),
+        ("t = np.array([1, 2,\n    3])\nv <- c(2.1, 3.9, 6.2);\n", "tv"),
+        ("(1,2.1),(2,3.9),(3,6.2)", "xy"),
+        ("{(1; 2,1) (2; 3,9)\n(3; 6,2)}", "xy"),
+        ("points = [(1, 2.1), (2, 3.9), (3, 6.2)]", "xy"),
+        ("1,2.1 2,3.9 3,6.2", "xy"),
+        ("1, 2.1; 2, 3.9; 3, 6.2", "xy"),
+        ("1, 2,1\n2, 3,9\n3, 6,2\n", "xy"),
+    ],
+)
+def test_typed_series(text, names):
+    selection = select(text)
+    assert (rows_of(selection), selection.names) == (POINTS, tuple(names))
+
+
+@pytest.mark.parametrize("columns", [("place", "North"), (None, "North"), ("code", "N1")])
+def test_years_across_the_top(columns):
+    assert rows(YEARS, *columns) == [(2020, 3), (2021, 5), (2022, 7)]
+
+
+def test_the_direction_can_be_given():
+    assert rows(YEARS, "2020", "2021") == [(3, 5), (4, 4)]
+    assert rows("1,2\n3,4\n", across=True) == [(1, 3), (2, 4)]
+    assert rows("1,2,3\n4,5,6\n", 1, 2, across=False) == [(1, 2), (4, 5)]
+
+
+def test_another_table_lends_no_series():
+    with pytest.raises(DataError):
+        rows(YEARS + "\nplace,code,1990,1991,1992\nEast,E1,1,2,3\nWest,W1,1,2,3\n", "place", "East")
+
+
+def test_points_are_counted_from_1_in_messages_and_in_exclude():
+    text = "t,1,2,3,Baseline\nv,2.1,3.9,6.2,5\n"
+    with refused("point 4, column 't': 'Baseline'...--exclude 4"):
+        rows(text)
+    assert answers(text)[-1] == POINTS
+    assert fitted(text, exclude=[4]).notes[0] == "Left out 1 row as asked: point 4."
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1, 2, 3, 4\n2, 4, 6\n", "have 4 and 3 values"),
+        ("x = [1, 2, 3]\ny = [2, 4]\n", "have 3 and 2 values"),
+        ("(1,2) (3,4) 5,6) (7,8)", "'5,6)' is not inside a pair"),
+        ("(1,2) (3,4) (5.6) (7,8)", "point 3 ('5.6') has 1 cell"),
+    ],
+)
+def test_slips(text, message):
+    with refused(message):
+        rows(text)
