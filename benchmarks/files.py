@@ -70,6 +70,14 @@ def write_dated(frame, path):
     frame.with_columns(x=seconds).write_csv(path, datetime_format="%Y-%m-%d %H:%M:%S")
 
 
+def write_money(frame, path):
+    frame.with_columns(y="$" + pl.col("y").cast(pl.String)).write_csv(path)
+
+
+def scan_money(path):
+    return pl.scan_csv(path).with_columns(pl.col("y").str.strip_prefix("$").cast(pl.Float64))
+
+
 def scan_csv(**options):
     return lambda path: pl.scan_csv(path, **options)
 
@@ -84,6 +92,7 @@ FORMS = {
     "CSV with 20 columns": (write_wide, scan_csv(), 2_000_000, 1 / 1.25),
     "CSV with 1% NA": (write_gaps, scan_csv(null_values="NA"), LARGE, None),
     "CSV with dates": (write_dated, scan_csv(try_parse_dates=True), 2_000_000, None),
+    "CSV with dollar signs": (write_money, scan_money, 2_000_000, None),
     "gzipped CSV": (write_gzip, scan_csv(), 2_000_000, None),
     "Arrow": (pl.DataFrame.write_ipc, pl.scan_ipc, LARGE, None),
     "JSON Lines": (pl.DataFrame.write_ndjson, pl.scan_ndjson, 2_000_000, None),
