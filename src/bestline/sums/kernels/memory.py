@@ -18,6 +18,7 @@ def _addresses(context: Any, builder: Any, signature: Any, values: Any) -> list[
 
 
 def _is_one(step: Any) -> bool:
+    """The step's literal type must be in the signature: Numba keeps one body for each signature."""
     return getattr(step, "literal_value", None) == 1
 
 
@@ -30,7 +31,7 @@ def load(_context: Any, array: Any, start: Any, step: Any) -> Any:
             return builder.load(builder.bitcast(addresses[0], whole), align=1)
         return packed(builder, [builder.load(address) for address in addresses])
 
-    return LANES(array, INTEGER, INTEGER), generate
+    return LANES(array, INTEGER, step), generate
 
 
 @untyped_intrinsic
@@ -47,7 +48,7 @@ def store(_context: Any, array: Any, start: Any, step: Any, lanes: Any) -> Any:
             for lane, address in enumerate(addresses):
                 builder.store(builder.extract_element(vector, cgutils.int32_t(lane)), address)
 
-    return types.none(array, INTEGER, INTEGER, LANES), generate
+    return types.none(array, INTEGER, step, LANES), generate
 
 
 @untyped_intrinsic
