@@ -21,6 +21,12 @@ class Doubles(NamedTuple):
 
 def doubles_of(points: Points) -> Doubles | None:
     """Return None for values that only exact sums can take, such as decimals or 1e200."""
+    doubles = unchecked_doubles_of(points)
+    return doubles if doubles and all(all_in_range(v, LARGEST) for v in doubles.rows[:2]) else None
+
+
+def unchecked_doubles_of(points: Points) -> Doubles | None:
+    """For a kernel that checks the range of x and y as it goes."""
     x, y = _high_and_low(points.x.values), _high_and_low(points.y.values)
     w = Scaled(_NONE) if points.w is None else _weights(points.w)
     if x is None or y is None or w is None:
@@ -36,7 +42,7 @@ def doubles_of(points: Points) -> Doubles | None:
 def _high_and_low(values: Array) -> tuple[Array, Array] | None:
     high = as_doubles(values)
     if high is not None:
-        return (high, _NONE) if values.dtype.kind != "f" or all_in_range(high, LARGEST) else None
+        return high, _NONE
     return None if values.dtype.hasobject else split_integers(values)
 
 

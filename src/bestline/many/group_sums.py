@@ -20,7 +20,7 @@ from bestline.rows.batch import Batch, Source
 from bestline.rows.keys import Keys, number, rows_of, stacked
 from bestline.rows.prepare import after_kernel, chosen, is_plain, prepare
 from bestline.sums import engine
-from bestline.sums.accumulators import COUNT, HIGHS, STRIDE, empty_accumulators
+from bestline.sums.accumulators import COUNT, HIGHS, STRIDE, WIDTH, empty_accumulators
 from bestline.sums.points import Points
 from bestline.sums.sums import Array, Sums
 
@@ -80,8 +80,8 @@ def _emptying(batches: list[Batch]) -> Iterator[Batch]:
 def _all(batch: Batch, source: Source, compiled: bool) -> GroupSums:
     codes, firsts = number(batch.keys, compiled)
     keys, count = rows_of(batch.keys, firsts), len(firsts)
-    if compiled and batch.w is None and is_plain(batch) and not source.is_straightened:
-        raw = Points(batch.x.scaled(), batch.y.scaled(), None)
+    if compiled and _needs_no_preparing(batch, source):
+        raw = Points(batch.x.scaled(), batch.y.scaled(), batch.w and batch.w.scaled())
         if (quick := _accumulated(raw, codes, keys)) and (used := int(quick.counts().sum())):
             return quick._replace(ledger=after_kernel(batch, source, used), kind=batch.x.kind)
     rows = prepare(batch, source)
@@ -89,6 +89,12 @@ def _all(batch: Batch, source: Source, compiled: bool) -> GroupSums:
     if compiled and (quick := _accumulated(rows.points, codes, keys)):
         return quick._replace(ledger=rows.ledger(), kind=kind)
     return GroupSums(keys, _exact_sums(rows.points, codes, count), rows.ledger(), kind)
+
+
+def _needs_no_preparing(batch: Batch, source: Source) -> bool:
+    if source.is_straightened or not is_plain(batch):
+        return False
+    return not batch.w or (source.weighting == "weights" and batch.w.values.min(initial=1) > 0)
 
 
 def _only(batch: Batch, source: Source, only: Keys, compiled: bool) -> GroupSums:
@@ -101,13 +107,14 @@ def _only(batch: Batch, source: Source, only: Keys, compiled: bool) -> GroupSums
 
 def _accumulated(points: Points, codes: Array, keys: Keys) -> GroupSums | None:
     """Sum each point with no NaN by its code, if the kernel takes such values."""
-    from bestline.many.doubles import doubles_of
+    from bestline.many.doubles import unchecked_doubles_of
     from bestline.sums.kernels.group_sums import add_rows
 
-    if (doubles := doubles_of(points)) is None:
+    if (doubles := unchecked_doubles_of(points)) is None:
         return None
     accumulators = empty_accumulators(len(keys[0]))
-    add_rows(accumulators, codes, doubles.rows)
+    if not add_rows(accumulators, codes, doubles.rows, empty_accumulators(WIDTH)):
+        return None
     return GroupSums(
         keys, accumulators, Ledger(), None, doubles.units, ordinary_size(doubles.rows[1])
     )

@@ -18,6 +18,7 @@ Key: TypeAlias = Foreign
 Keys: TypeAlias = tuple[Key, ...]
 
 _FEWEST_CODES = 1 << 10
+_NO_CODES: Array = np.empty(0, np.uint32)
 
 
 def key_list(by: object, has_data: bool) -> list[object]:
@@ -113,34 +114,39 @@ def _stacked(parts: Sequence[Key]) -> Key:
 
 def number(keys: Keys, compiled: bool) -> tuple[Array, Array]:
     """Give each row its group's code, in order of appearance, and each group's first row."""
-    codes, firsts = _number(keys[0], compiled)
-    for key in keys[1:]:
-        further, further_firsts = _number(key, compiled)
-        codes, firsts = numbered(codes * np.int64(len(further_firsts)) + further, compiled)
+    codes = firsts = _NO_CODES
+    for key in keys:
+        codes, firsts = _split(codes, key, compiled)
     return codes, firsts
 
 
-def _number(key: Key, compiled: bool) -> tuple[Array, Array]:
+def _split(priors: Array, key: Key, compiled: bool) -> tuple[Array, Array]:
+    """Number the groups that a further key makes of those so far."""
     if not isinstance(key, pl.Series):
-        return numbered(_pandas_labels(key), compiled)
-    if key.dtype == pl.Object:
-        return numbered(_object_labels(key.to_list()), compiled)
-    key = _without_nan(key) if key.dtype.is_float() else key.to_physical()
-    if key.dtype.is_integer() and not key.has_nulls() and key.dtype not in (pl.Int128, pl.UInt128):
-        return numbered(key.to_numpy().astype(np.int64, copy=False), compiled)
-    codes, firsts = numbered(key.hash().to_numpy().view(np.int64), compiled)
-    if key[firsts][codes].equals(key):
-        return codes, firsts
-    return numbered(_object_labels(key.to_list()), compiled)  # two keys share a hash
+        return _numbered(_pandas_labels(key), priors, compiled)
+    if key.dtype != pl.Object:
+        key = _without_nan(key) if key.dtype.is_float() else key.to_physical()
+        if (
+            key.dtype.is_integer()
+            and not key.has_nulls()
+            and key.dtype not in (pl.Int128, pl.UInt128)
+        ):
+            return _numbered(key.to_numpy().astype(np.int64, copy=False), priors, compiled)
+        codes, firsts = _numbered(key.hash().to_numpy().view(np.int64), priors, compiled)
+        if key[firsts][codes].equals(key):  # or else two keys share a hash
+            return codes, firsts
+    return _numbered(_object_labels(key.to_list()), priors, compiled)
 
 
 def _without_nan(key: pl.Series) -> pl.Series:
     return pl.Series(key.to_numpy(), nan_to_null=True)  # `fill_nan` hangs in a forked child
 
 
-def numbered(labels: Array, compiled: bool) -> tuple[Array, Array]:
+def _numbered(labels: Array, priors: Array, compiled: bool) -> tuple[Array, Array]:
     """Give each int64 label a code in order of appearance. Also return each code's first row."""
     if not compiled:
+        if len(priors):
+            labels = np.unique(labels, return_inverse=True)[1] + priors * np.int64(len(labels))
         _, firsts, ranks = np.unique(labels, return_index=True, return_inverse=True)
         return np.argsort(np.argsort(firsts)).astype(np.uint32)[ranks], np.sort(firsts)
     from bestline.sums.kernels.group_sums import number_labels
@@ -151,7 +157,8 @@ def numbered(labels: Array, compiled: bool) -> tuple[Array, Array]:
     while row < len(labels):
         most = min(max(_FEWEST_CODES, 4 * count), len(labels))
         firsts = np.append(firsts, np.empty(most - count, np.int64))
-        row, count = number_labels(labels, codes, firsts, row, count, (2 * most - 1).bit_length())
+        bits = (2 * most - 1).bit_length()
+        row, count = number_labels(labels, priors, codes, firsts, row, count, bits)
     return codes, firsts[:count]
 
 

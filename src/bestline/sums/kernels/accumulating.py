@@ -8,10 +8,11 @@ from typing import Any, TypeAlias
 
 from numba.core import types
 
-from bestline.sums.accumulators import COUNT, HIGHS, LOWS, PIVOT, PIVOT_WEIGHT
+from bestline.sums.accumulators import COUNT, HIGHS, LOWS, PIVOT, PIVOT_WEIGHT, STRIDE
+from bestline.sums.formulas import Moments
 from bestline.sums.kernels.compiling import FLOAT, FLOATS, inner, kernel
-from bestline.sums.kernels.double_double import DoubleDouble, difference, tidied, wide
-from bestline.sums.kernels.lanes import shuffle, triple
+from bestline.sums.kernels.double_double import DoubleDouble, difference, plus, tidied, wide, zeroed
+from bestline.sums.kernels.lanes import Lanes, shuffle, triple
 from bestline.sums.kernels.memory import load, store
 from bestline.sums.sums import Array
 
@@ -26,25 +27,24 @@ TIDY_EVERY = 32
 # Sums about a pivot of little weight would cancel, so a row this much heavier takes its place.
 _HEAVIER = 1024.0
 
-# From lanes that start 1, x, y, the factors of 1, x, y, x², xy and y².
+# The factors of 1, x, y, x², xy and y²: from sums, and from a point's lanes, which start x, y, 1.
 _left, _right = shuffle(0, 1, 2, 1, 1, 2, 0, 0), shuffle(0, 0, 0, 1, 2, 2, 0, 0)
+_point_left, _point_right = shuffle(2, 0, 1, 0, 0, 1, 2, 2), shuffle(2, 2, 2, 0, 1, 1, 2, 2)
 _first = shuffle(0, 0, 0, 0, 0, 0, 0, 0)
 
 
 @inner
-def _factors(a: DoubleDouble) -> tuple[DoubleDouble, DoubleDouble]:
-    return DoubleDouble(_left(a.high), _left(a.low)), DoubleDouble(_right(a.high), _right(a.low))
-
-
-@inner
-def _offset(one: float, point: Point, pivot: Point, with_lows: bool) -> DoubleDouble:
-    """Return `one` and then point − pivot, exactly."""
-    high, low = difference(triple(one, point[0], point[1]), triple(0.0, pivot[0], pivot[1]))
+def _offset(one: float, point: Point, pivot: Point, with_lows: bool) -> tuple[Any, Any]:
+    """Return the factors of point − pivot, exactly, with `one` in place of 1."""
+    a = difference(triple(point[0], point[1], one), triple(pivot[0], pivot[1], 0.0))
     if with_lows:
-        return tidied(
-            DoubleDouble(high, low + triple(0.0, point[2] - pivot[2], point[3] - pivot[3]))
+        a = tidied(
+            DoubleDouble(a.high, a.low + triple(point[2] - pivot[2], point[3] - pivot[3], 0.0))
         )
-    return DoubleDouble(high, low)
+    return (
+        DoubleDouble(_point_left(a.high), _point_left(a.low)),
+        DoubleDouble(_point_right(a.high), _point_right(a.low)),
+    )
 
 
 @inner
@@ -59,8 +59,8 @@ def is_weighted(rows: RowArrays) -> bool:
 
 @inner
 def terms(rows: RowArrays, point: Point, weight: float, pivot: Point) -> Any:
-    left, right = _factors(_offset(1.0, point, pivot, has_lows(rows)))
-    product: Any = left * right  # type: ignore[operator]
+    left, right = _offset(1.0, point, pivot, has_lows(rows))
+    product: Any = left * right
     return product * wide(weight) if is_weighted(rows) else product
 
 
@@ -102,10 +102,11 @@ def put_pivot(accumulators: Array, at: int, pivot: Point) -> None:
 def sums_about(accumulators: Array, at: int, pivot: Point) -> Any:
     """Return Σw(a + da)(b + db) for each pair of factors, where d is the step between pivots."""
     sums: Any = tidied(sums_at(accumulators, at))
-    a, b = _factors(sums)
-    da, db = _factors(_offset(0.0, pivot_at(accumulators, at), pivot, True))
+    a: Any = DoubleDouble(_left(sums.high), _left(sums.low))
+    b = DoubleDouble(_right(sums.high), _right(sums.low))
+    da, db = _offset(0.0, pivot_at(accumulators, at), pivot, True)
     weight: Any = DoubleDouble(_first(sums.high), _first(sums.low))
-    return sums + da * b + db * (a + da * weight)  # type: ignore[operator]
+    return sums + da * b + db * (a + da * weight)
 
 
 @inner
@@ -115,6 +116,37 @@ def offer_pivot(accumulators: Array, at: int, point: Point, weight: float) -> No
             put_sums(accumulators, at, sums_about(accumulators, at, point))
         put_pivot(accumulators, at, point)
         accumulators[at + PIVOT_WEIGHT] = weight
+
+
+@inner
+def with_points(m: Moments, w: Lanes, u: Any, v: Any, weighted: bool) -> Moments:
+    """Add a point to the sums in each lane.
+
+    Without weights, w is 1 or 0, and so its products need no low part.
+    """
+    if weighted:
+        total, wu, wv = plus(m.w, wide(w)), wide(w) * u, wide(w) * v
+    else:
+        total, wu, wv = (
+            DoubleDouble(m.w.high + w, m.w.low),
+            zeroed(u, w == 0.0),
+            zeroed(v, w == 0.0),
+        )
+    squares = plus(m.xx, wu * u), plus(m.xy, wu * v), plus(m.yy, wv * v)
+    return Moments(total, plus(m.x, wu), plus(m.y, wv), *squares)
+
+
+@inner
+def all_tidied(m: Moments) -> Moments:
+    return Moments(tidied(m.w), tidied(m.x), tidied(m.y), tidied(m.xx), tidied(m.xy), tidied(m.yy))
+
+
+@inner
+def put_lanes(accumulators: Array, at: int, m: Moments) -> None:
+    """Give the sums in each lane an accumulator of their own, from `at` on."""
+    for k, total in enumerate(m):
+        store(accumulators, at + HIGHS + k, STRIDE, total.high)
+        store(accumulators, at + LOWS + k, STRIDE, total.low)
 
 
 @inner

@@ -1,24 +1,26 @@
 """Sum the columns of a matrix into an accumulator each, with one column in each lane."""
 
 import math
-from typing import Any
 
 from numba.core import types
 
-from bestline.sums.accumulators import COUNT, HIGHS, LOWS, PIVOT, STRIDE, WIDTH
+from bestline.sums.accumulators import COUNT, HIGHS, PIVOT, STRIDE, WIDTH
 from bestline.sums.formulas import Moments
 from bestline.sums.kernels.accumulating import (
     LARGEST,
     ROWS,
     TIDY_EVERY,
     RowArrays,
+    all_tidied,
     has_lows,
     is_in_range,
     is_weighted,
+    put_lanes,
     row_at,
+    with_points,
 )
 from bestline.sums.kernels.compiling import FLOAT, INTEGERS, inner, kernel
-from bestline.sums.kernels.double_double import DoubleDouble, difference, plus, tidied, wide, zeroed
+from bestline.sums.kernels.double_double import DoubleDouble, difference, tidied, wide
 from bestline.sums.kernels.lanes import Lanes, filled, in_every_lane, where
 from bestline.sums.kernels.memory import across, borrowed, prefetch, store
 from bestline.sums.sums import Array
@@ -38,26 +40,6 @@ def _pivots(ys: Array, column: int, kept: Array, rows: RowArrays) -> tuple[Lanes
         if not is_weighted(rows) and in_every_lane(heaviest > 0.0):
             break
     return x, x_low, y
-
-
-@inner
-def _with_point(m: Moments, w: Lanes, u: Any, v: Any, weighted: bool) -> Moments:
-    """Without weights, w is 1 or 0, and so its products need no low part."""
-    if weighted:
-        total, wu, wv = plus(m.w, wide(w)), wide(w) * u, wide(w) * v
-    else:
-        total, wu, wv = (
-            DoubleDouble(m.w.high + w, m.w.low),
-            zeroed(u, w == 0.0),
-            zeroed(v, w == 0.0),
-        )
-    squares = plus(m.xx, wu * u), plus(m.xy, wu * v), plus(m.yy, wv * v)
-    return Moments(total, plus(m.x, wu), plus(m.y, wv), *squares)
-
-
-@inner
-def _tidied(m: Moments) -> Moments:
-    return Moments(tidied(m.w), tidied(m.x), tidied(m.y), tidied(m.xx), tidied(m.xy), tidied(m.yy))
 
 
 @kernel(FLOAT[::1], types.Array(FLOAT, 2, "A", readonly=True), INTEGERS, ROWS)
@@ -80,14 +62,12 @@ def sum_columns(accumulators: Array, ys: Array, kept: Array, rows: RowArrays) ->
             if has_lows(rows):
                 u = tidied(DoubleDouble(u.high, u.low + (point[2] - x_pivot_low)))
             v = difference(where(is_present, values, 0.0), y_pivot)
-            m = _with_point(m, where(is_present, weight, 0.0), u, v, is_weighted(rows))
+            m = with_points(m, where(is_present, weight, 0.0), u, v, is_weighted(rows))
             spoiled = where(is_in_range(values, LARGEST), spoiled, math.nan)
-            m = m if i & (TIDY_EVERY - 1) else _tidied(m)
+            m = m if i & (TIDY_EVERY - 1) else all_tidied(m)
             count = where(is_present, count + 1.0, count)
         at = column * STRIDE
-        for k, total in enumerate(m):
-            store(accumulators, at + HIGHS + k, STRIDE, total.high)
-            store(accumulators, at + LOWS + k, STRIDE, total.low)
+        put_lanes(accumulators, at, m)
         for k, part in enumerate((x_pivot, y_pivot, x_pivot_low)):
             store(accumulators, at + PIVOT + k, STRIDE, part)
         store(accumulators, at + HIGHS, STRIDE, m.w.high + spoiled)
