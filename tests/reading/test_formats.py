@@ -379,7 +379,7 @@ def test_unreadable_content(content, message):
 def test_a_missing_file_and_a_folder(tmp_path):
     with refused("gone.csv: cannot be read: no such file"):
         rows(read(tmp_path / "gone.csv"))
-    with refused("cannot be read: is a directory"):
+    with refused("holds no Parquet file"):
         rows(read(tmp_path))
 
 

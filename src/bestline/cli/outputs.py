@@ -11,6 +11,7 @@ from typing import BinaryIO
 import click
 
 from bestline.errors import DataError
+from bestline.reading import expanded
 
 IMAGE_KINDS = ("png", "svg", "pdf")
 PAGE_KINDS = ("html", "htm")
@@ -61,7 +62,7 @@ def kind_of(path: Path) -> str:
 def protect(inputs: Sequence[str], *outputs: Path | None) -> None:
     """Refuse an output that is an input, under any name or link, or behind standard input."""
     for output in outputs:
-        for name in inputs if output else ():
+        for name in expanded(inputs) if output else ():
             with contextlib.suppress(OSError):  # a file that does not exist cannot be lost
                 read = (
                     os.fstat(sys.stdin.fileno()) if name == "-" else Path(name).expanduser().stat()

@@ -12,6 +12,7 @@ from bestline.lines.roles import is_qc_or_blank
 from bestline.options import Options
 from bestline.reading import Table
 from bestline.rows import frames
+from bestline.rows.arrow import first_table
 from bestline.rows.batch import Batch, Source
 from bestline.rows.objects import is_missing
 from bestline.rows.sources import source_of, table_of
@@ -47,7 +48,7 @@ def read_run(
     keywords |= {"role": layout.role} if layout.names_roles else {}
     given = list(keywords.values())
     extras = {} if layout.dilution is None else {"dilution": layout.dilution}
-    data = table_of(data) or data
+    data = first_table(data, MOST_ROWS + 1) if frames.is_stream(data) else table_of(data) or data
 
     def having(others: Sequence[object]) -> Source:
         return source_of(x, y, data, options, extras, [*given, *others], as_key=_cells)

@@ -1,5 +1,6 @@
 """Find the table in a file or in pasted text, and read its columns in blocks."""
 
+from bestline.reading.folders import expanded
 from bestline.reading.names import find_column
 from bestline.reading.options import ReadOptions
 from bestline.reading.records import Block, ColumnInfo, LineInfo
@@ -12,6 +13,7 @@ __all__ = [
     "ReadOptions",
     "Selection",
     "Table",
+    "expanded",
     "find_column",
     "parse_text",
     "read",

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from bestline.errors import DataError, Mend
 from bestline.options import Span
+from bestline.reading.folders import expanded
 from bestline.reading.names import Request, Wanted, listing, quoted
 from bestline.reading.options import MissingValues, ReadOptions
 from bestline.reading.records import Block, ColumnInfo, LineInfo
@@ -57,7 +58,7 @@ def read(
         Stream("standard input")
         if path == "-"
         else Stream(os.fspath(path), Path(path).expanduser().absolute())
-        for path in paths
+        for path in expanded(paths)
     ]
     if not sources:
         raise DataError("there is no file to read; give at least one path")

@@ -1,7 +1,7 @@
 """Paired rows as they arrive, and the source that they arrive from."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from bestline.rows.values import Foreign
 from bestline.sums.sums import Array
 
 if TYPE_CHECKING:
-    from bestline.reading import Selection
+    from bestline.reading import Block, ReadOptions
     from bestline.rows.keys import Keys
     from bestline.rows.partitions import Partitions
 
@@ -93,6 +93,35 @@ def joined(batches: Sequence[Batch], x_name: str) -> Batch:
     return Batch(x, y, w, tuple(others), keys, places, unwanted)
 
 
+class Piece(NamedTuple):
+    """Rows that stand in for a block of a file."""
+
+    columns: Sequence[object]
+    size: int
+    places: Places
+    ledger: Ledger
+
+
+class Selected(Protocol):
+    """The chosen columns of a file, or of something else that is read in blocks."""
+
+    @property
+    def names(self) -> tuple[str, ...]: ...
+
+    @property
+    def units(self) -> tuple[str, ...]: ...
+
+    @property
+    def options(self) -> "ReadOptions": ...
+
+    @property
+    def rows_hint(self) -> int | None: ...
+
+    def blocks(self) -> "Iterable[Block | Piece]": ...
+
+    def describe(self) -> str: ...
+
+
 class Source(NamedTuple):
     """Where a call's rows come from, and how they are to be taken."""
 
@@ -102,7 +131,7 @@ class Source(NamedTuple):
     batches: Callable[[], Iterable[Batch]]
     library: str = ""  # of the dataframe or series that came in
     row_labels: Foreign = None  # pandas' index
-    file: "Selection | None" = None
+    file: Selected | None = None
     repeatable: bool = True
     partitions: "Partitions | None" = None  # where Dask holds the rows, and `batches` has none
 

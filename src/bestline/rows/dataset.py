@@ -128,8 +128,8 @@ def _rows_again(source: Source, sums: Sums, exact: bool, kept: list[Batch] | Non
     if kept is None:
         if not source.repeatable:
             raise DataError(
-                f"a pipe cannot be read twice, and only {LARGE_FILE_ROWS:,} of its rows are kept; "
-                "save it as a file"
+                f"a pipe or a stream cannot be read twice, and only {LARGE_FILE_ROWS:,} of its "
+                "rows are kept; save it as a file"
             )
         again, kept = _tally(source, exact, keep=True)
         if again.sums != sums:

@@ -1,5 +1,6 @@
 """Dataframes and mappings: take columns out by name, and hand tables back in the same kind."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import TypeGuard
 
@@ -11,6 +12,15 @@ from bestline.reading import find_column
 from bestline.rows.values import Foreign, library_of
 from bestline.sums import engine
 from bestline.sums.sums import Array
+
+
+def is_stream(data: object) -> bool:
+    """Say whether an Arrow stream is the only way to the columns."""
+    kind = type(data)
+    is_frame = library_of(data) in ("pandas", "polars") or (
+        hasattr(kind, "column_names") and library_of(data) == "pyarrow"
+    )
+    return hasattr(kind, "__arrow_c_stream__") and not is_frame
 
 
 def names_in(data: Foreign) -> list[object]:
@@ -46,11 +56,28 @@ def label_of(wanted: str | int, labels: list[object]) -> object:
 def take_columns(data: Foreign, wanted: Sequence[object]) -> tuple[list[object], list[str]]:
     """Replace each name with its column, and list the labels. Anything else is passed through."""
     labels = names_in(data)
-    chosen = {k: label_of(item, labels) for k, item in enumerate(wanted) if is_name(item)}
+    levels = {k: item for k, item in enumerate(wanted) if is_index(item, data)}
+    chosen = {
+        k: label_of(v, labels) for k, v in enumerate(wanted) if is_name(v) and k not in levels
+    }
     if hasattr(type(data), "collect"):
         data = data.select(*dict.fromkeys(chosen.values())).collect()
     values = [data[chosen[k]] if k in chosen else item for k, item in enumerate(wanted)]
-    return values, [str(chosen.get(k, "")) for k in range(len(wanted))]
+    for k, name in levels.items():
+        values[k] = data.index.get_level_values(name if name in data.index.names else 0)
+    return values, [str((chosen | levels).get(k, "")) for k in range(len(wanted))]
+
+
+def is_index(item: object, data: Foreign) -> bool:
+    """Say whether a name is that of pandas' index, or of a level, and of no column.
+
+    An index with no name is called "index", as `reset_index` calls it.
+    """
+    if not isinstance(item, str) or library_of(data) not in ("pandas", "dask"):
+        return False
+    names = list(getattr(data.index, "names", None) or [data.index.name])
+    is_named = item in (["index"] if names == [None] else names)
+    return is_named and item.casefold() not in (str(name).casefold() for name in names_in(data))
 
 
 def column_or_number(item: object, data: object) -> object:
@@ -110,7 +137,9 @@ def table(columns: Mapping[str, Foreign], library: str, index: object = None) ->
     import polars as pl
 
     def series(run: slice) -> list[pl.Series]:
-        return [pl.Series(k, v, nan_to_null=_has_nan(v)) for k, v in list(columns.items())[run]]
+        return [
+            pl.Series(k, v, nan_to_null=_may_have_nan(v)) for k, v in list(columns.items())[run]
+        ]
 
     rows = len(next(iter(columns.values())))
     parts = engine.TABLES.over_slices(series, len(columns), len(columns), rows)
@@ -120,6 +149,7 @@ def table(columns: Mapping[str, Foreign], library: str, index: object = None) ->
     return frame.to_arrow() if library == "pyarrow" else frame
 
 
-def _has_nan(values: Foreign) -> bool:
+def _may_have_nan(values: Foreign) -> bool:
+    """Looking first is the quicker way only for a long column."""
     is_floats = isinstance(values, np.ndarray) and values.dtype.kind == "f"
-    return is_floats and bool(np.isnan(values.min(initial=0)))
+    return is_floats and (len(values) < 5_000 or math.isnan(values[0]) or math.isnan(values.min()))

@@ -56,9 +56,14 @@ def partitioned_source(
     where: object = None
     if is_partitioned(data):  # other columns need never be read
         labels = frames.names_in(data)
+        levels = [name for name in ("index", data.index.name) if frames.is_index(name, data)]
         given[3:5] = [frames.column_or_number(item, data) for item in given[3:5]]
-        given[1:] = [_by_label(item, labels, is_weights=k == 2) for k, item in enumerate(given[1:])]
-        where = {frames.label_of(name, labels): v for name, v in conditions_of(options).items()}
+        given[1:] = [
+            _by_label(item, labels + levels, is_weights=k == 2) for k, item in enumerate(given[1:])
+        ]
+        where = {
+            frames.label_of(name, labels + levels): v for name, v in conditions_of(options).items()
+        }
         named = [each for item in given[1:] for each in (item if are_names(item, data) else [item])]
         used = [*filter(frames.is_name, named), *where]
         given[0] = data[[label for label in labels if label in used]]

@@ -11,10 +11,10 @@ from bestline.axis import name_and_unit
 from bestline.column import Column
 from bestline.errors import DataError
 from bestline.ledger import NOTHING_LEFT_OUT, POSITIONS, Ledger, Places
-from bestline.options import DEFAULTS, Options
+from bestline.options import DEFAULTS, Options, Span
 from bestline.reading import ReadOptions, Table, read
 from bestline.rows import choosing, frames
-from bestline.rows.batch import Batch, Names, Source, Unwanted, Weighting
+from bestline.rows.batch import Batch, Names, Selected, Source, Unwanted, Weighting
 from bestline.rows.values import Foreign, column_from, is_scalar, library_of
 
 PRESETS: dict[str, Weighting] = {"1/x": "1/x", "1/x2": "1/x2", "1/x^2": "1/x2", "1/x²": "1/x2"}
@@ -70,6 +70,8 @@ def source_of(
     )
     if data is not None and (table := table_of(data)) is not None:
         return _file_source(table, request)
+    if data is not None and frames.is_stream(data):
+        return _file_source(data, request)
     return _memory_source(data, request)
 
 
@@ -77,7 +79,7 @@ def are_names(item: object, data: object) -> bool:
     """Say whether x or y is a list of columns. Beside a frame, it may also be values."""
     if data is None or not (isinstance(item, list | tuple) and item):
         return False
-    if isinstance(data, Table | str | os.PathLike | list | tuple):
+    if isinstance(data, Table | str | os.PathLike | list | tuple) or frames.is_stream(data):
         return all(map(frames.is_name, item))
     is_text = all(isinstance(each, str) for each in item)
     return is_text and not {str(k).lower() for k in frames.names_in(data)}.isdisjoint(
@@ -122,17 +124,32 @@ def _memory_source(data: object, request: _Request) -> Source:
     return Source(names, request.weighting, options, lambda: batches, library, index)
 
 
-def _file_source(table: Table, request: _Request) -> Source:
+def _selected(
+    data: object, numbers: Sequence[Foreign], others: Sequence[Foreign], exclude: Sequence[Span]
+) -> tuple[Selected, bool]:
+    """Also say whether the rows can be read again."""
+    if not isinstance(data, Table):
+        from bestline.rows.arrow import ArrowStream
+
+        return (stream := ArrowStream(data, [*numbers, *others], exclude)), stream.rereadable
+    if any("=" in str(path.parent) for path in data.paths):
+        from bestline.rows.hive import selection_of
+
+        return selection_of(data, numbers, others, exclude), data.rereadable
+    return data.select(numbers[0], numbers[1], numbers[2:], others, exclude), data.rereadable
+
+
+def _file_source(data: object, request: _Request) -> Source:
     options, numbers = request.options, request.numbers
     constants = {role: value for role, value in numbers.items() if isinstance(value, float)}
     wanted: list[Foreign] = [value for role, value in numbers.items() if role not in constants]
     others: list[Foreign] = request.others
     if not all(item is None or frames.is_name(item) for item in wanted + others):
-        raise DataError("with a file as data, give each column by its name or position")
+        raise DataError("with a file or a stream as data, give each column by its name or position")
     if not (options.where is None or isinstance(options.where, Mapping)):
-        problem = "cannot be a mask with a file as data; give a mapping such as {'kind': 'A'}"
+        problem = "cannot be a mask with a file or a stream; give a mapping such as {'kind': 'A'}"
         raise DataError(problem, option="where")
-    selection = table.select(wanted[0], wanted[1], wanted[2:], others, options.exclude)
+    selection, rereadable = _selected(data, wanted, others, options.exclude)
     first = 1 + request.trials
     for item, name in zip(wanted[first:], selection.names[first:], strict=False):
         is_x_or_y = name in selection.names[:2] or str(item) in map(str, wanted[:2])
@@ -152,7 +169,7 @@ def _file_source(table: Table, request: _Request) -> Source:
             where = block.size, block.places, block.ledger, selection.options
             yield from _batches(request, names, labels, values, *where)
 
-    return Source(names, request.weighting, options, batches, "", None, selection, table.rereadable)
+    return Source(names, request.weighting, options, batches, "", None, selection, rereadable)
 
 
 def _names(request: _Request, labels: Sequence[str]) -> Names:

@@ -1,0 +1,80 @@
+"""Anything that offers an Arrow stream, such as a DuckDB query, read a batch at a time."""
+
+from collections.abc import Iterator, Sequence
+
+from bestline.errors import DataError
+from bestline.ledger import NOTHING_LEFT_OUT, Places
+from bestline.options import Span
+from bestline.reading import ReadOptions, find_column
+from bestline.rows.batch import Piece
+from bestline.rows.values import Foreign
+
+_FEWEST_ROWS = 1 << 16  # smaller batches are joined, since each costs some Python
+
+
+class ArrowStream:
+    """Chosen columns of a stream, whose rows count from 1 as those of a file do."""
+
+    options, rows_hint, units = ReadOptions(), None, ("", "")
+
+    def __init__(self, data: Foreign, wanted: Sequence[str | int | None], exclude: Sequence[Span]):
+        self._data, self._exclude, self._unread = data, exclude, _opened(data)
+        self._rows: int | None = None
+        names = self._unread.schema.names
+        self._columns = [find_column(name, names) for name in wanted if name is not None]
+        if None in wanted:
+            raise DataError(f"name the stream's x and y; its columns are {names!r:.200}")
+        self.names = tuple(names[k] for k in self._columns)
+        # What has a length is a table or a query. Anything else may be used up, as a pipe is.
+        self.rereadable = hasattr(type(data), "__len__")
+
+    def describe(self) -> str:
+        return "an Arrow stream"
+
+    def blocks(self) -> Iterator[Piece]:
+        reader, self._unread, rows = self._unread or _opened(self._data), None, 0
+        for table in _tables(reader, self._columns, _FEWEST_ROWS):
+            places = Places(range(rows + 1, rows + 1 + len(table)), (("row", ""),))
+            rows += len(table)
+            yield Piece(table.columns, len(table), places, NOTHING_LEFT_OUT)
+        if self._rows not in (None, rows):
+            raise DataError("the stream gave other rows when it was read again; save it as a file")
+        self._rows = rows
+        for first, last, file in self._exclude:
+            if file or first < 1 or last > rows:
+                row = last if first else 0
+                raise DataError(f"there is no row {row} to exclude; they run 1 to {rows}")
+
+
+def first_table(data: Foreign, rows: int) -> Foreign:
+    """Return a PyArrow table with all the columns, and at least this many rows if there are."""
+    reader = _opened(data)
+    every = list(range(len(reader.schema)))
+    return next(_tables(reader, every, rows), reader.schema.empty_table())
+
+
+def _opened(data: Foreign) -> Foreign:
+    try:
+        import pyarrow as pa
+    except ImportError:
+        raise DataError("an Arrow stream is read with PyArrow; pip install pyarrow") from None
+    try:
+        return pa.RecordBatchReader.from_stream(data)
+    except pa.ArrowException as error:
+        raise DataError(f"data is not a stream of rows with named columns ({error})") from None
+
+
+def _tables(reader: Foreign, columns: list[int], fewest_rows: int) -> Iterator[Foreign]:
+    import pyarrow as pa
+
+    waiting, rows = [], 0
+    try:
+        for batch in reader:
+            waiting.append(batch.select(columns))
+            if (rows := rows + len(batch)) >= fewest_rows:
+                yield pa.Table.from_batches(waiting)
+                waiting, rows = [], 0
+    except (pa.ArrowException, OSError) as error:
+        raise DataError(f"the stream failed before its end: {error}") from None
+    if rows:
+        yield pa.Table.from_batches(waiting)
