@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from bestline.lines.summary import Summary as Summary
     from bestline.lines.theil_sen import theil_sen as theil_sen
     from bestline.lines.york import york as york
+    from bestline.many.along import fit_along as fit_along
     from bestline.many.columns import fit_columns as fit_columns
     from bestline.many.groups import fit_groups as fit_groups
     from bestline.many.rolling import fit_rolling as fit_rolling
@@ -48,6 +49,7 @@ _HOMES = {
     "lines.least_squares": ("Fit",),
     "lines.line": ("Line",),
     "lines.summary": ("Summary",),
+    "many.along": ("fit_along",),
     "many.columns": ("fit_columns",),
     "many.groups": ("fit_groups",),
     "many.rolling": ("fit_rolling",),

@@ -14,14 +14,22 @@ def check_probability(value: float, name: str, example: float, most: float = 1) 
         raise DataError(f"{name} is {value!r}; {mend}")
 
 
-def upper_t(tail: float, df: float) -> float:
-    """Return the t that is exceeded with probability `tail`; normal where df is infinite."""
+def upper_t(tail: float, df: Any) -> Any:
+    """Return the t that is exceeded with probability `tail`, for one df or an array of them.
+
+    A single infinite df means the normal law.
+    """
     from scipy import special
 
-    return -float(special.ndtri(tail) if df == math.inf else special.stdtrit(df, tail))
+    t = -(
+        special.ndtri(tail)
+        if isinstance(df, float) and df == math.inf
+        else special.stdtrit(df, tail)
+    )
+    return t if t.ndim else float(t)
 
 
-def critical_t(level: float, df: float) -> float:
+def critical_t(level: float, df: Any) -> Any:
     check_probability(level, "level", 0.95)
     return upper_t((1 - level) / 2, df)
 

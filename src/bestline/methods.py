@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _ROWS = ("where", "between", "exclude", "missing")
 _STRAIGHTENING, _NAMES = ("x_as", "y_as"), ("x_name", "y_name")
 _ANY_LINE = (*_STRAIGHTENING, *_NAMES, *_ROWS)
-_WEIGHTS = ("weights", "sigma")
+_WEIGHTS, _ERRORS = ("weights", "sigma"), ("standard_errors", "lags")
 
 
 class Method(NamedTuple):
@@ -45,7 +45,7 @@ METHODS = {
             "fit",
             "Least squares",
             "is the usual line",
-            (*_WEIGHTS, "through_origin", "standard_errors", "lags", "per", *_ANY_LINE),
+            (*_WEIGHTS, "through_origin", *_ERRORS, "per", *_ANY_LINE),
         ),
         Method("theil-sen", "theil_sen", "Theil-Sen", "resists outliers", ("per", *_ANY_LINE)),
         Method(
@@ -64,10 +64,12 @@ METHODS = {
 }
 
 _MANY = (*_WEIGHTS, "through_origin", "per", *_STRAIGHTENING, *_ROWS)
+TABLE_METHODS = (LEAST_SQUARES, "theil-sen")  # those of groups, columns and cubes
 OPTIONS_OF = {name: method.options for name, method in METHODS.items()} | {
     "calibrate": (*_WEIGHTS, "through_origin", *_ANY_LINE),
-    "groups": _MANY,
-    "columns": _MANY,
+    "groups": (*_MANY, *_ERRORS),
+    "columns": (*_MANY, *_ERRORS),
+    "along": (*_MANY, *_ERRORS),
     "rolling": _MANY,
     "Summary": (*_WEIGHTS, *_NAMES, *_ROWS),
 }

@@ -102,7 +102,7 @@ def test_large_doubles_are_not_copied():
 
 
 MANY = """
-import bestline, numpy as np, polars as pl
+import bestline, numpy as np, polars as pl, pyarrow as pa
 row = np.arange(200_000)
 x, y = row * 1.0, 3.0 * row + row % 2
 def slopes(key):
@@ -110,6 +110,10 @@ def slopes(key):
         bestline.fit_groups(x, y, key),
         bestline.fit_columns(x, np.c_[y, y]),
         bestline.fit_rolling(x[:3_000], y[:3_000], 3),
+        bestline.fit_rolling(x[:3_000], y[:3_000], 3, by=key[:3_000]),
+        bestline.fit_groups(x, pl.Series([None, *y[1:].tolist()]), key, standard_errors="ar1"),
+        bestline.fit_along(y.reshape(-1, 40), 1, method="theil-sen"),
+        bestline.fit_groups("x", "y", "k", data=pa.table(dict(x=x, y=y, k=key)).to_reader()),
     )
     return [bestline.fit(x, y).slope, *(table["slope"][-1] for table in tables)]
 """
@@ -132,7 +136,7 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
 """
     same, *slopes = output_of(start(code))
     assert same == "True"
-    assert list(map(float, slopes)) == pytest.approx([2, 3, 3, 3, 3])
+    assert list(map(float, slopes)) == pytest.approx([2] + [3] * 8)
 
 
 def test_without_numba_or_threads(csv):
@@ -145,7 +149,7 @@ threading.Thread.start = refuse
 {MANY}
 print(*slopes(row % 7), bestline.fit(data={str(path)!r}).slope, len(bestline.fit(x, y).points()))
 """
-    assert list(map(float, output_of(start(code)))) == pytest.approx([3] * 5 + [200_000])
+    assert list(map(float, output_of(start(code)))) == pytest.approx([3] * 9 + [200_000])
 
 
 def test_a_long_loop_takes_up_numba_and_keeps_its_bits():

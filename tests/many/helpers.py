@@ -3,8 +3,11 @@
 import math
 
 import numpy as np
+import pytest
+from scipy.signal import lfilter
 
 import bestline
+from bestline.methods import METHODS
 from bestline.sums import engine
 from tests.truth import close, digits, exact_line
 
@@ -17,6 +20,8 @@ FULL = (
     "intercept_se",
     "residual_sd",
     "slope_p",
+    "slope_low",
+    "slope_high",
 )
 LARGE = engine.GROUPS.compiled_from + 403  # enough for the kernels, and not whole lanes
 
@@ -26,18 +31,28 @@ def fewest_digits(row, x, y, w=None, through_origin=False):
     return min(digits(row[name], value) for name, value in truth.items())
 
 
-def assert_is_fit(row, x, y, **options):
-    """The row says what `fit` says, and is null where `fit` finds no line."""
-    names = [name for name in FULL[1:] if name in row]
+def assert_is_fit(row, x, y, method="least-squares", level=0.95, rel=1e-13, **options):
+    """The row says what the single call says, and is null where that finds no line."""
+    got = {k: math.nan if v is None else v for k, v in row.items() if k in (*FULL, "kendall_tau")}
+    n = got.pop("n")
     try:
-        fit = bestline.fit(x, y, **options)
+        fit = METHODS[method].load()(x, y, **options)
     except bestline.DataError:
-        assert [row[name] for name in names] == [None] * len(names)
+        assert np.isnan(list(got.values())).all()
         return
-    assert row["n"] == fit.n
-    for name in names:
-        got = math.nan if row[name] is None else row[name]
-        assert got == close(getattr(fit, name), 1e-11 if name == "slope_p" else 1e-13), name
+    assert n == fit.n
+    ends = dict(zip(FULL[-2:], fit.slope_interval(level), strict=True))
+    for name, value in got.items():
+        if name in ends:  # an end near 0 is a difference, and has the digits of its terms
+            assert value == pytest.approx(ends[name], rel, rel * abs(fit.slope), nan_ok=True), name
+        else:
+            assert value == close(getattr(fit, name), rel * (100 if name == "slope_p" else 1)), name
+
+
+def autocorrelated(n, *cells, rho=0.6, seed=0):
+    """Trendless AR(1) series down the first axis, already settled."""
+    shocks = np.random.default_rng(seed).normal(size=(n + 50, *cells))
+    return lfilter([1], [1, -rho], shocks, axis=0)[50:]
 
 
 def noisy(n, seed=0):

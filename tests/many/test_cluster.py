@@ -7,7 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from bestline import DataError, Summary, fit, fit_columns, fit_groups, fit_rolling
+from bestline import DataError, Summary, fit, fit_along, fit_columns, fit_groups, fit_rolling
 from tests.many.helpers import assert_is_fit, noisy
 
 dd = pytest.importorskip("dask.dataframe")
@@ -75,6 +75,14 @@ def test_groups(n):
         assert_is_fit(row, group["x"], group["y"], weights=group["w"])
 
 
+def test_a_cube_in_runs_of_time():
+    cube = np.random.default_rng(0).normal(size=(60, 8, 9))
+    spread = pytest.importorskip("dask.array").from_array(cube, (20, 4, 9))
+    lines = fit_along(spread, 0, standard_errors="ar1")
+    row = {name: lines[name][5, 7].compute() for name in ("n", "slope", "slope_low")}
+    assert_is_fit(row, np.arange(60), cube[:, 5, 7], standard_errors="ar1")
+
+
 def test_empty_partitions_and_series_as_keys():
     spread = dd.from_pandas(sales(100).reset_index(), npartitions=5)
     late = spread[spread["index"] >= 60]
@@ -90,6 +98,8 @@ def test_refusals():
         (lambda: fit("x", "sales", data=spread), "no column 'sales'"),
         (lambda: fit(spread["x"], frame["y"]), "some are not"),
         (lambda: fit(spread["x"], spread["y"].repartition(npartitions=1)), "differently"),
+        (lambda: fit_groups("x", "y", "store", data=spread, method="theil-sen"), "compute"),
+        (lambda: fit_groups("x", "y", "store", data=spread, standard_errors="ar1"), "compute"),
         (lambda: fit_rolling("x", "y", 3, data=spread), "compute"),
         (lambda: fit_columns("x", ["y"], data=spread), "compute"),
         (lambda: Summary().update(spread["x"], spread["y"]), "compute"),

@@ -7,8 +7,10 @@ import numpy as np
 import polars as pl
 import pytest
 
+import bestline
 from bestline.sums import engine
-from tests.many.helpers import FULL, fewest_digits, noisy
+from tests.many.helpers import FULL, autocorrelated, fewest_digits, noisy
+from tests.truth import close
 
 SALES = "store,date,sales\n" + "".join(
     f"{store},2026-01-0{day},{base + slope * day}\n"
@@ -54,6 +56,8 @@ def test_rolling_to_a_file(run, csv, tmp_path):
         ("groups", 2),
         ("groups --by store --weights sales --sigma sales", 2),
         ("groups --by store -o data.csv", 2),
+        ("groups --by store --method theil-sen --through-origin", 2),
+        ("groups --by store --title T", 2),
         ("groups --by town", 1),
         ("rolling --window 3months", 2),
         ("rolling --window 2 --min-points 3", 2),
@@ -133,3 +137,75 @@ def test_a_sheet_keeps_long_keys_and_zoned_times_apart(run, tmp_path):
     run("groups", tmp_path / "in.parquet", "--by", "key", "--by", "at", "-o", tmp_path / "o.xlsx")
     texts = zipfile.ZipFile(tmp_path / "o.xlsx").read("xl/sharedStrings.xml").decode()
     assert all(text in texts for text in (str(10**19 + 1), "+02:00", "+01:00"))
+
+
+def stations(path, count, with_runs=0, dated=True, **columns):
+    """Monthly series with no trend, of which the first few have strong runs."""
+    ys = np.random.default_rng(1).normal(size=(120, count))
+    ys[:, :with_runs] = autocorrelated(120, with_runs, rho=0.7)
+    months = np.repeat(np.arange(120), count)
+    x = (months + 360).astype("M8[M]").astype("M8[D]") if dated else 2000 + months / 12
+    ids = np.tile([f"s{k}" for k in range(count)], 120)
+    pl.DataFrame({"id": ids, "when": x, "t": ys.ravel(), **columns}).write_csv(path)
+    return path
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_groups_with_runs_are_counted_and_the_mend_works(run, tmp_path, dated):
+    path = stations(tmp_path / "a.csv", 20, 8, dated)
+    said = run("groups", path, "--by", "id").stderr
+    assert "in 8 of 20 groups" in said
+    assert "give --standard-errors ar1." in said
+    mended = run("groups", path, "--by", "id", "--standard-errors", "ar1", "--level", 0.9)
+    assert "in runs" not in mended.stderr
+    line = bestline.fit("when", "t", data=path, where={"id": "s0"}, standard_errors="ar1")
+    assert float(table_in(mended)["slope_low"][0]) == close(line.slope_interval(0.9).low, 1e-11)
+    assert (
+        "in place of --method" in run("groups", path, "--by", "id", "--method", "theil-sen").stderr
+    )
+
+
+def test_chance_alone_raises_no_alarm_and_a_long_file_is_sampled(run, tmp_path, monkeypatch):
+    assert "in runs" not in run("groups", stations(tmp_path / "a.csv", 300), "--by", "id").stderr
+    monkeypatch.setattr("bestline.many.review.MOST_CHECKED", 500)
+    monkeypatch.setattr("bestline.many.review._MOST_GROUPS_CHECKED", 3)
+    done = run("groups", stations(tmp_path / "a.csv", 5, 5), "--by", "id")
+    assert "in 3 of the first 3 groups, in the first 500 rows" in done.stderr
+    assert table_in(done)["n"].to_list() == ["120"] * 5
+
+
+def test_a_person_sees_heights_at_a_stated_date(run, csv, monkeypatch):
+    monkeypatch.setattr("click.testing._NamedTextIOWrapper.isatty", lambda self: True)
+    done = run("groups", csv(SALES), "--by", "store")
+    assert "heights are at 2026-01-01" in done.stderr
+    assert "intercept" not in done.stdout
+    assert done.stdout.split("007")[1].split()[:3] == ["3", "2", "7"]
+    done = run("rolling", csv(SALES), "--by", "store", "--window", 2)
+    assert done.stdout.split("007")[-1].split()[:4] == ["2026-01-03", "2", "2", "11"]
+    flags = "-x", "day", "-y", "y", "--per", "week", "--window", 2
+    assert "No row has" in run("rolling", csv("day,y\n,1\n,2\n"), *flags).stderr
+
+
+def test_rolling_by_groups_writes_the_keys_first(run, csv):
+    table = table_in(run("rolling", csv(SALES), "--by", "store", "--window", 3))
+    assert table.select(table.columns[:4]).rows()[-2:] == [
+        ("007", "2026-01-03", "3", "2.0"),
+        (None, "2026-01-03", "3", "-1.0"),
+    ]
+
+
+@pytest.mark.parametrize("method", ["least-squares", "theil-sen"])
+@pytest.mark.parametrize(("count", "sign"), [(3, "s2: "), (20, ">s19<"), (90, "in order of slope")])
+def test_the_plot_suits_the_number_of_groups(run, tmp_path, count, sign, method):
+    path, out = stations(tmp_path / "a.csv", count), tmp_path / "a.svg"
+    run("groups", path, "--by", "id", "--plot", out, "--per", "year", "--method", method)
+    assert all(text in out.read_text() for text in (sign, "per year", f"in {count} groups"))
+
+
+@pytest.mark.parametrize("count", [2, 9])
+def test_keys_stay_text_in_a_plot(run, csv, tmp_path, count):
+    keys = ["$\\nope$", "_a<b>", *range(count - 2)]
+    rows = "".join(f"{key},{x},{x * x}\n" for key in keys for x in range(2 + (key != 0)))
+    out = tmp_path / "a.svg"
+    run("groups", csv(f"k,x,y\n{rows}alone,1,1\n"), "--by", "k", "--plot", out)
+    assert all(text in out.read_text() for text in ("$\\nope$", "_a&lt;b&gt;", "1 with no line"))

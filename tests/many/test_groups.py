@@ -205,8 +205,27 @@ def test_files_of_different_types_are_one_data_set(tmp_path, monkeypatch):
         assert_is_fit(row, day[key == row["key"]], y[key == row["key"]])
 
 
+@pytest.mark.parametrize("offset", [0, 1e12])
+def test_sorted_groups_with_gaps_keep_their_digits(offset):
+    """Long runs of one key are summed a block at a time."""
+    (x, y), key = noisy(6_001), np.arange(6_001) // 1_500
+    x += offset
+    x[::97], y[5::61], y[1_500:1_900] = np.nan, np.nan, np.nan
+    for row in fit_groups(x, y, key).rows(named=True)[:4]:
+        used = (key == row["key"]) & ~np.isnan(x + y)
+        assert (row["n"], fewest_digits(row, x[used], y[used]) >= 14) == (used.sum(), True)
+
+
+@pytest.mark.parametrize("place", [700, LARGE - 1])
+def test_the_kernel_sees_an_infinity_wherever_it_is(place):
+    x, y = noisy(LARGE)
+    y[place] = np.inf
+    with pytest.raises(DataError, match=f"infinite at position {place}"):
+        fit_groups(x, y, np.arange(LARGE) // 1_000)
+
+
 def test_no_rows_give_no_lines():
-    assert fit_groups([], [], []).shape == (0, 9)
+    assert fit_groups([], [], []).shape == (0, 11)
 
 
 @SIZES

@@ -18,7 +18,7 @@ from tests.many.helpers import (
     noisy,
     options_for,
 )
-from tests.truth import X, Y, hard_inputs
+from tests.truth import X, Y, close, hard_inputs
 
 SIZES = pytest.mark.parametrize("n", [120, LARGE])
 DAYS = np.datetime64("2026-01-01") + np.arange(5)
@@ -229,3 +229,46 @@ def test_spikes_hide_no_scatter_however_many_windows_hold_them(monkeypatch):
     x[::10] = y[::10] = 9.97e36
     row = fit_rolling(x, y, 20).row(1_234, named=True)
     assert fewest_digits(row, x[1_215:1_235], y[1_215:1_235]) >= 13
+
+
+def panel(n, groups, unit):
+    """Interleaved series with uneven times and gaps. Every third runs newest first."""
+    random = np.random.default_rng([n, groups])
+    key, ticks = random.integers(0, groups, n), np.cumsum(random.integers(0, 3, n))
+    ticks = np.where(key % 3 == 1, ticks[-1] - ticks, ticks)
+    x = (np.datetime64("2001-01-01") + ticks).astype(f"M8[{unit}]")
+    x[random.random(n) < 0.05] = "NaT"
+    return x, np.where(random.random(n) < 0.05, np.nan, random.normal(size=n)), key
+
+
+@pytest.mark.parametrize("window", [4, "90d", "99999d"])
+@pytest.mark.parametrize(("n", "groups"), [(60, 5), (3_000, 4), (3_000, 200)])
+@pytest.mark.parametrize("unit", ["D", "ns"])
+def test_each_group_rolls_by_itself(monkeypatch, n, groups, window, unit):
+    monkeypatch.setattr("bestline.many.rolling._RUN_ROWS", 500)
+    x, y, key = panel(n, groups, unit)
+    options = {"min_points": 2, "between": ("2001-01-05", None)}
+    table = fit_rolling(x, y, window, by=key, **options)
+    chosen = key[~(x < np.datetime64("2001-01-05"))]
+    for k in range(min(groups, 12)):
+        alone = fit_rolling(x[key == k], y[key == k], window, **options)
+        assert table.filter(chosen == k).to_numpy() == close(alone.to_numpy(), 1e-12)
+
+
+def test_centuries_of_uneven_nanoseconds_in_all():
+    year = 365 * 86_400 * 10**9
+    x = np.tile([0, 1, 200 * year, 200 * year + 7], 9).view("M8[ns]")
+    table = fit_rolling(x, np.arange(36), "1d", by=np.arange(36) // 4)
+    assert table["n"].to_list() == [1, 2, 1, 2] * 9
+
+
+def test_groups_keep_the_index_and_name_a_row_out_of_order():
+    days = pd.to_datetime(["2026-01-01", "2026-01-03", "2026-01-02", "2026-01-02", "2026-01-01"])
+    frame = pd.DataFrame({"day": days, "y": [1, 9, 3, 5, 4], "k": list("ababb")}, list("vwxyz"))
+    table = fit_rolling("day", "y", 2, by=["k"], data=frame)
+    assert table["slope"].dropna().to_dict() == {"w": 4, "x": 2, "y": 1}
+    with pytest.raises(DataError, match="at position 4, within its group"):
+        fit_rolling("day", "y", 2, by=np.array(list("aabba")), data=frame)
+    with pytest.raises(DataError, match="negative at position 2"):
+        fit_rolling("day", "y", 2, by="k", data=frame, weights=[1, 1, -1, 1, 1])
+    assert fit_rolling([], [], 2, by=[]).height == 0

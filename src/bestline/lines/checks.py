@@ -74,7 +74,7 @@ def examine(diagnostics: Diagnostics, original: Callable[[], tuple[Array, Array]
     # A bend also looks like unequal spread and like runs, so take it out before seeking those.
     rest = uncurved if curvature.flagged else series
     runs = _autocorrelation(model, rest)
-    ar1 = robust.ar1(model, series)._replace(in_x_order=order is not None)
+    ar1 = robust.of_series("ar1", model, series)._replace(in_x_order=order is not None)
     # Many cycles are runs that ar1 errors can allow for. One or two are just a curve.
     cycles = points.size * math.sqrt(durbin_watson(series.e)) / (2 * math.pi)
     is_bent = runs.flagged and (curvature.flagged or cycles < 2.5)

@@ -133,19 +133,24 @@ class Diagnostics:
 
 def series_order(x: Scaled, is_time: bool) -> Array | None:
     """Return the order in which to take rows as a series, or None for the order given."""
-    is_unsorted = (x.values[1:] < x.values[:-1]).any()
-    if is_unsorted and (is_time or _is_evenly_spaced(x.floats())):
-        return np.argsort(x.values, kind="stable")
-    return None
+    return np.argsort(x.values, kind="stable") if needs_sorting(x, is_time) else None
 
 
-def _is_evenly_spaced(x: Array) -> bool:
+def needs_sorting(x: Scaled, is_time: bool) -> Array:
+    """Say, along the last axis, whether x is a series that is out of order."""
+    is_unsorted = (x.values[..., 1:] < x.values[..., :-1]).any(axis=-1)
+    return np.asarray(is_unsorted & (is_time or not is_unsorted.any() or is_evenly_spaced(x)))
+
+
+def is_evenly_spaced(x: Scaled) -> Array:
     """Say whether x is a series such as decimal years: distinct, and mostly one step apart."""
+    n, is_even = x.values.shape[-1], np.array(True)
     # A few values that lie far closer together than a step could be spare us sorting them all.
-    for count in sorted({min(len(x), 30 * math.isqrt(len(x))), len(x)}):
-        values = np.sort(x[:count])
-        gaps = np.sort(values[1:] - values[:-1])
-        most = 1.5 if count == len(x) else 16 * len(x) / count
-        if not (gaps[0] > 0 and gaps[2 * len(gaps) // 3] <= most * gaps[0]):
-            return False
-    return True
+    for count in sorted({min(n, 30 * math.isqrt(n)), n}):
+        if is_even.any():
+            gaps = np.sort(np.diff(np.sort(Scaled(x.values[..., :count], x.unit).floats())))
+            least, usual = gaps[..., 0], gaps[..., 2 * (count - 1) // 3]
+            is_even = (
+                is_even & (least > 0) & (usual <= (1.5 if count == n else 16 * n / count) * least)
+            )
+    return is_even

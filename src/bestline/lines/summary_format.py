@@ -1,4 +1,4 @@
-"""A summary's JSON. Every later release must load version 1, which docs/many-lines.md defines."""
+"""A summary's JSON. Every later release must load version 1, which docs/big-data.md defines."""
 
 import json
 import re

@@ -1,18 +1,19 @@
 """Many series of y that share one x, from a matrix, a dataframe or a file."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from bestline.column import fits_doubles
+from bestline.column import Column, fits_doubles
 from bestline.errors import DataError
 from bestline.options import Options
 from bestline.rows import frames
 from bestline.rows.batch import Batch, Source
-from bestline.rows.prepare import Tally, summed
+from bestline.rows.prepare import Tally, prepare, summed
 from bestline.rows.sources import source_of
 from bestline.rows.values import Foreign, column_from, is_scalar, library_of, refuse_dask
+from bestline.sums.points import Points
 from bestline.sums.sums import Array
 
 
@@ -22,6 +23,7 @@ class Series(NamedTuple):
     source: Source
     labels: Foreign
     given: Array | None = None
+    name_of: Callable[[int], str] | None = None  # for messages, where the labels would not do
 
     @property
     def matrix(self) -> Array | None:
@@ -49,10 +51,20 @@ class Series(NamedTuple):
                 totals[k] = totals[k].plus(tally, source.names.x)
         return totals
 
+    def points(self, batch: Batch, k: int) -> Points:
+        return prepare(*next(self._each(batch, [k]))).points
+
+    def shared_points(self, batch: Batch) -> Points:
+        """Return the points of a series with no gaps, for their x and their weights."""
+        source = self.source._replace(names=self.source.names._replace(extras=()))
+        ones = Column(np.ones(batch.size, np.int8))
+        return prepare(batch._replace(y=ones, extras=()), source).points
+
     def _each(self, batch: Batch, wanted: Sequence[int]) -> Iterator[tuple[Batch, Source]]:
         columns = [batch.y, *batch.extras]
         for k in wanted:
-            name = label if isinstance(label := self.labels[k], str) else f"column {label}"
+            label = self.name_of(k) if self.name_of else self.labels[k]
+            name = label if isinstance(label, str) else f"column {label}"
             y = columns[k] if self.given is None else column_from(self.given[:, k], name)
             if y.kind != "number":
                 raise DataError(f"{name!r} holds {y.kind}s, which only x may; give numbers")
@@ -62,6 +74,8 @@ class Series(NamedTuple):
 
 def series_of(x: object, ys: Foreign, data: object, options: Options) -> Series:
     refuse_dask(ys, "ys")
+    if frames.is_stream(ys):
+        raise DataError("ys is a stream; give it as data=, and its columns' names as ys")
     ys = ys.collect() if hasattr(type(ys), "collect") else ys
     labels, library = None, library_of(ys) if hasattr(ys, "columns") else ""
     if library == "pandas":
@@ -93,13 +107,15 @@ def _are_names(ys: Foreign) -> bool:
     return frames.is_name(ys) or (not is_scalar(ys) and all(map(frames.is_name, ys)))
 
 
+def array_from(values: Foreign) -> Array:
+    if hasattr(values, "__array__"):
+        return values if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
+    array = np.array(values, object)  # NumPy would round large integers that lie beside floats
+    return array.astype(float) if set(map(type, array.flat)) == {float} else array
+
+
 def _matrix(ys: Foreign) -> Array:
-    if hasattr(ys, "__array__"):
-        matrix = ys if isinstance(ys, np.ma.MaskedArray) else np.asarray(ys)
-    else:  # NumPy would round large integers that lie beside floats
-        matrix = np.array(ys, object)
-        if set(map(type, matrix.flat)) == {float}:
-            matrix = matrix.astype(float)
+    matrix = array_from(ys)
     if matrix.ndim != 2 or not matrix.shape[1]:
         raise DataError(
             f"ys has shape {matrix.shape}; give a row for each x and a column for each series, "

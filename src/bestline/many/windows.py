@@ -10,6 +10,7 @@ import numpy as np
 
 from bestline.column import Column
 from bestline.errors import DataError, Mend
+from bestline.many.holding import Grouping
 from bestline.options import SECONDS
 from bestline.rows.batch import Batch
 from bestline.rows.objects import column_of_objects
@@ -52,16 +53,25 @@ def least_points(min_points: object, length: int | Fraction) -> int:
 
 
 class Windows(NamedTuple):
-    """Each row's window is the `span` rows up to it, or those with ticks in (its − span, its]."""
+    """Each row's window is the `span` rows up to it, or those with ticks in (its − span, its].
+
+    Windows of rows stop at the start of their group. Ticks leap by a whole span there.
+    """
 
     span: int
+    group_starts: Array
     ticks: Array | None = None
 
     def bounds(self, rows: Array) -> tuple[Array, Array]:
         """Return where the windows of these rows, in rising order, start and stop."""
         if self.ticks is None:
             starts = rows - (self.span - 1)
-            starts[: starts.searchsorted(0)] = 0
+            first, last = self.group_starts.searchsorted(rows[[0, -1]], "right")
+            floors = self.group_starts[first - 1 : last]
+            if last - first:
+                floors = np.repeat(floors, np.diff(rows.searchsorted(floors), append=len(rows)))
+            if starts[0] < floors[-1]:
+                np.maximum(starts, floors, out=starts)
             return starts, rows + 1
         ends = self.ticks[rows]
         begins = np.maximum(ends, self.span - 1) - (self.span - 1)
@@ -75,49 +85,72 @@ class Windows(NamedTuple):
         return int(np.minimum(stops - starts, np.diff(stops, prepend=0)).sum())
 
 
-def is_newest_first(batch: Batch, length: int | Fraction, name: str) -> bool:
-    """Say whether times run backwards. A window must not see the future, so no order is refused."""
+def in_time_order(batch: Batch, groups: Grouping, length: int | Fraction, name: str) -> Grouping:
+    """Turn round each group that runs newest first.
+
+    A window must not see the future, so times in no order are refused.
+    """
     x = batch.x
     if x.kind == "number" or (x.kind == "duration" and isinstance(length, int)):
-        return False
-    ticks = _ticks(x)
-    if not (falls := ticks[1:] < ticks[:-1]).any():
-        return False
-    if not (rises := ticks[1:] > ticks[:-1]).any():
-        return True
-    place = batch.places.at(int(max(falls.argmax(), rises.argmax())) + 1)
-    way = "back" if falls.argmax() > rises.argmax() else "forward"
-    raise DataError(
-        f"{name!r} goes {way} in time at {place}; sort the rows by it",
-        Mend("by", None, "if they are several series"),
-        place=place,
-    )
+        return groups
+    if x.mask is None and (x.values[1:] >= x.values[:-1]).all():
+        return groups
+    ticks, starts = _ticks(x, groups), groups.starts
+    falls, rises = (np.append(False, f(ticks[1:], ticks[:-1])) for f in (np.less, np.greater))
+    falls[starts[:-1]] = rises[starts[:-1]] = False
+    if not falls.any():
+        return groups
+    is_falling, is_rising = (np.logical_or.reduceat(steps, starts[:-1]) for steps in (falls, rises))
+    if (is_mixed := is_falling & is_rising).any():
+        first = starts[is_mixed.argmax()]
+        fall, rise = first + falls[first:].argmax(), first + rises[first:].argmax()
+        place = batch.places.at(int(groups.rows(np.maximum(fall, rise))))
+        problem = f"{name!r} goes {'back' if fall > rise else 'forward'} in time at {place}"
+        if batch.keys:
+            raise DataError(f"{problem}, within its group; sort the rows by it", place=place)
+        mend = Mend("by", None, "if they are several series")
+        raise DataError(f"{problem}; sort the rows by it", mend, place=place)
+    return groups.turned(is_falling)
 
 
-def _ticks(x: Column) -> Array:
-    """A row with no x takes that of a neighbour, only to keep the order."""
+def _ticks(x: Column, groups: Grouping) -> Array:
+    """A row with no x takes that of a neighbour in its group, only to keep the order."""
+    x, starts = groups.arranged(x), groups.starts
     if x.mask is None:
         return x.values
-    rows = np.where(x.mask, x.mask.argmin(), np.arange(len(x.values)))
-    return np.asarray(x.values[np.maximum.accumulate(rows)])
+    rows = np.arange(len(x.values))
+    before = np.maximum.accumulate(np.where(x.mask, -1, rows))
+    after = np.minimum.accumulate(np.where(x.mask, before[-1], rows)[::-1])[::-1]
+    is_in_group = before >= np.repeat(starts[:-1], np.diff(starts))
+    return np.asarray(x.values[np.where(is_in_group, before, after)])
 
 
-def windows_of(batch: Batch, length: int | Fraction, name: str) -> Windows:
+def windows_of(x: Column, groups: Grouping, length: int | Fraction, name: str) -> Windows:
+    """The windows are of the rows in the groups' order."""
+    starts = groups.starts
     if isinstance(length, int):
-        return Windows(min(length, batch.size))
-    x = batch.x
+        return Windows(min(length, len(x.values)), starts)
     if x.missing().all():
-        return Windows(1)
+        return Windows(1, starts)
     if x.kind == "number":
         raise DataError(
             f"a window of time needs dates or times as x, and {name!r} holds numbers; "
             "give the window as a number of rows"
         )
-    ticks = _ticks(x)
-    # Counted from the first, ticks are never negative, so that no window's start overflows.
+    ticks = _ticks(x, groups)
     if ticks.dtype.hasobject:
         tick = Fraction(1, math.lcm(*[value.denominator for value in ticks]))
-        ticks = np.array([int((value - ticks[0]) / tick) for value in ticks], object)
+        steps = np.array([int(step / tick) for step in np.diff(ticks, prepend=ticks[0])], object)
     else:
-        tick, ticks = Fraction(1), np.subtract(ticks, ticks[0], dtype=np.int64).view(np.uint64)
-    return Windows(min(math.ceil(length / (x.unit * tick)), int(ticks[-1]) + 1), ticks)
+        tick, steps = Fraction(1), np.zeros(len(ticks), np.uint64)
+        np.subtract(ticks[1:], ticks[:-1], out=steps[1:].view(np.int64), dtype=np.int64)
+    steps[starts[:-1]] = 0
+    longest = int(np.add.reduceat(steps, starts[:-1]).max())
+    span, count = min(math.ceil(length / (x.unit * tick)), longest + 1), len(starts) - 1
+    # Counted from the first, ticks are never negative, so that no window's start overflows.
+    if count > 1 and count * (longest + span) >= 2**64:  # centuries of nanoseconds, in all
+        common = int(np.gcd.reduce(steps)) or 1
+        steps, span = steps // common, -(-span // common)
+        steps = steps.astype(object) if count * (longest // common + span) >= 2**64 else steps
+    steps[starts[1:-1]] = span
+    return Windows(span, starts, np.cumsum(steps, out=steps))

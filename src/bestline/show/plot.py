@@ -15,6 +15,7 @@ from matplotlib.axis import Axis as PlotAxis
 from matplotlib.colors import LinearSegmentedColormap, LogNorm, to_rgba
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 
 from bestline.axis import Axis
 from bestline.errors import DataError, Mend
@@ -24,7 +25,7 @@ from bestline.show.terminal import printable
 from bestline.sums.sums import Array
 
 # Okabe and Ito's colours, which people with colour blindness can tell apart.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _GREY = "#666666"
 _DENSITY_FROM, _CELLS = 20_000, 240
 _MANY = 3_000  # points, which merge into a cloud
@@ -67,7 +68,7 @@ def rendered_together(pictures: Mapping[str, Picture], style: Style, kind: str) 
         raise DataError(problem, Mend("where", when="to choose some"))
     columns = math.ceil(math.sqrt(len(pictures)))
     rows = math.ceil(len(pictures) / columns)
-    figure, file = Figure(**_layout(style, rows, columns)), io.BytesIO()
+    figure = Figure(**_layout(style, rows, columns))
     if "" in pictures:
         _draw_figure(pictures[""], style, figure)
     else:
@@ -75,6 +76,11 @@ def rendered_together(pictures: Mapping[str, Picture], style: Style, kind: str) 
         for (name, picture), panel in zip(pictures.items(), panels, strict=False):
             title = f"{style.title}: {name}" if style.title else name
             _draw_figure(picture, style._replace(title=title), panel)
+    return saved(figure, kind)
+
+
+def saved(figure: Figure, kind: str) -> bytes:
+    file = io.BytesIO()
     with mpl.rc_context({"svg.fonttype": "none"}):
         figure.savefig(file, format=kind, dpi=130)
     return file.getvalue()
@@ -97,8 +103,8 @@ def _draw_figure(picture: Picture, style: Style, figure: Figure | SubFigure) -> 
         f"residual of {equation.y_name}" if equation.y_axis.straightened else "residual"
     )
     residuals = picture._replace(y=picture.residuals, x_sigma=None)
-    _draw_points(lower, residuals, residual, style.color or _COLOURS[0])
-    lower.axhline(0, color=style.color or _COLOURS[1], linewidth=1.2, zorder=2)
+    _draw_points(lower, residuals, residual, style.color or COLOURS[0])
+    lower.axhline(0, color=style.color or COLOURS[1], linewidth=1.2, zorder=2)
     _label(lower, equation, residual, 16)
     figure.align_ylabels()
     return upper  # type: ignore[no-any-return]
@@ -110,8 +116,8 @@ def _draw_line(picture: Picture, style: Style, ax: Axes) -> Axes:
     scales = [None if axis.log_of_base else axis.straightened for axis in (equation.axis, y_axis)]
     if earlier and earlier[0].bestline.scales != scales:
         raise DataError("these axes hold a fit that was straightened in another way; use new ones")
-    colour: Any = style.color or _COLOURS[len(earlier) % len(_COLOURS)]
-    accent = colour if earlier or style.color else _COLOURS[1]
+    colour: Any = style.color or COLOURS[len(earlier) % len(COLOURS)]
+    accent = colour if earlier or style.color else COLOURS[1]
     _draw_points(ax, picture, y_axis, colour)
     x, name = _across(picture.line_x, equation), _wrapped(style.label or equation.text(), 55)
     has_title = style.title is not None
@@ -161,6 +167,8 @@ def _draw_line(picture: Picture, style: Style, ax: Axes) -> Axes:
         text.set(text=handle.get_label(), **_as_text(str(handle.get_label())))
     if not earlier:
         _label(ax, equation, y_axis, 45)
+    for axis in (ax.xaxis, ax.yaxis) if earlier else ():
+        _mark_log(axis)
     return ax
 
 
@@ -235,7 +243,7 @@ def _draw_excluded(ax: Axes, picture: Picture, colour: Any) -> list[Artist]:
 
 def _draw_marks_and_guides(ax: Axes, picture: Picture) -> list[Artist]:
     equation, parts = picture.equation, list[Artist]()
-    for (label, x, y), shape, colour in zip(picture.marks, "Ds^", _COLOURS[2:], strict=False):
+    for (label, x, y), shape, colour in zip(picture.marks, "Ds^", COLOURS[2:], strict=False):
         if len(x):
             x, y = _across(x, equation), _up(y, equation.y_axis)
             look: dict[str, Any] = {"marker": shape, "color": colour, "edgecolors": "white"}
@@ -287,8 +295,7 @@ def _label(ax: Axes, equation: Equation, y_axis: Axis, y_width: int) -> None:
         ax.xaxis.set_major_locator(locator)
         ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
     for axis in (ax.xaxis, ax.yaxis):
-        if axis.get_scale() == "log":
-            _mark_log(axis)
+        _mark_log(axis)
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(alpha=0.2)
 
@@ -297,13 +304,18 @@ def _mark_log(axis: PlotAxis) -> None:
     """Over a few powers of ten, plain numbers such as 0.5, 1 and 2 read best."""
     axis.axes.autoscale_view()
     low, high = sorted(axis.get_view_interval())
-    if 0 < high / low < 3_000:
+    if axis.get_scale() == "log" and 0 < high / low < 3_000:
         steps = (1, 2, 5) if high / low > 30 else (1, 1.5, 2, 3, 5, 7)
         axis.set_major_locator(
             ticker.LogLocator(subs=steps) if high / low > 4 else ticker.AutoLocator()
         )
         axis.set_major_formatter(ticker.StrMethodFormatter("{x:.9g}"))
         axis.set_minor_formatter(ticker.NullFormatter())
+
+
+def write(artist: Text, text: str, width: int) -> None:
+    """Give a label the user's own text, wrapped."""
+    artist.set(text=_wrapped(text, width), **_as_text(text))
 
 
 def _wrapped(text: str, width: int) -> str:

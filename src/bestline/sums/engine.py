@@ -56,6 +56,7 @@ GROUPS, COLUMNS = Work(2_000, 100_000), Work(2_000, 100_000)
 MANY_GROUPS = Work(3_001, 5_000, 0)  # counted in groups, each of which is slow to solve exactly
 WINDOWS = Work(2_000, 20_000, 50_000)
 RESIDUALS = Work(200_000, 100_000)
+STACKS = Work(math.inf, 200_000)  # counted in points, or in pairs of them
 TABLES = Work(math.inf, 4_000_000)  # counted in values
 
 

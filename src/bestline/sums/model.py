@@ -27,6 +27,10 @@ class Errors(NamedTuple):
     rho: float | None = None
     in_x_order: bool = False  # whether the rows had to be sorted to make a series
 
+    def height_factor(self, z: formulas.Number) -> formulas.Number:
+        """Return the standard error of the height at standardized x, in those of a mean of y."""
+        return abs(self.height + z * (2 * self.cross + z * self.slope)) ** 0.5
+
 
 class Model(NamedTuple):
     """`moments` and `spread` are about the centre: the mean point, or else the origin."""
@@ -102,10 +106,7 @@ class Model(NamedTuple):
 
     def height_se(self, z: formulas.Number) -> formulas.Number:
         """Return the standard error of the line's height at standardized x, or an array of them."""
-        errors = self.errors
-        return (
-            self.centre_se * abs(errors.height + z * (2 * errors.cross + z * errors.slope)) ** 0.5
-        )
+        return self.centre_se * self.errors.height_factor(z)
 
     def covariance_with_slope(self, x: Exact) -> float:
         """Return the covariance of the line's height at x with its slope."""

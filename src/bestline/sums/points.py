@@ -22,7 +22,8 @@ class Scaled(NamedTuple):
     def at(self, index: int) -> Fraction:
         return Fraction(self.values.item(index)) * self.unit
 
-    def take(self, rows: Array | slice) -> "Scaled":
+    def take(self, rows: Array | slice | None) -> "Scaled":
+        """As in NumPy, None makes the values the one row of a matrix."""
         return Scaled(self.values[rows], self.unit)
 
     def floats(self) -> Array:
