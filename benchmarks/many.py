@@ -1,12 +1,15 @@
-"""Many lines: groups, windows and columns."""
+"""Many lines: groups, windows, columns and cubes."""
 
 import tempfile
+import time
 from pathlib import Path
 
 import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
+import xarray as xr
+from scipy import signal, stats
 
 import bestline
 from benchmarks.harness import (
@@ -66,7 +69,7 @@ def duckdb_groups(frame, by):
 def group_job(name, frame, by=("key",), reach=None):
     weights = "w" if "w" in frame.columns else None
     peers = {"Polars": polars_groups(frame, by)}
-    if reach:
+    if reach and not weights:
         peers["DuckDB"] = duckdb_groups(frame, by)
     return Job(
         name, lambda: bestline.fit_groups("x", "y", by, data=frame, weights=weights), peers, reach
@@ -95,17 +98,17 @@ def variations(frame):
 def group_jobs():
     for groups in (100, 100_000):
         frame, name = points(ROWS, groups), f"5,000,000 rows in {groups:,} groups"
-        yield group_job(name, frame, reach=1.5)
+        yield group_job(name, frame, reach=2 if groups == 100 else 1.5)
         yield group_job(f"{name}, text keys", with_text_keys(frame), reach=1)
     frame, name = points(ROWS), "5,000,000 rows in 100 groups"
     for variation, varied in variations(frame):
-        yield group_job(f"{name}, {variation}", varied)
-    yield group_job(f"{name}, sorted", frame.sort("key"))
-    yield group_job(f"{name}, weights", frame.with_columns(w=X + 1))
+        yield group_job(f"{name}, {variation}", varied, reach=1 if "missing" in variation else None)
+    yield group_job(f"{name}, sorted", frame.sort("key"), reach=1)
+    yield group_job(f"{name}, weights", frame.with_columns(w=X + 1), reach=1)
     long_keys = frame.with_columns(key=pl.format("The store at {} High Street", "key"))
     yield group_job(f"{name}, long text keys", long_keys)
     pairs = frame.with_columns(key=pl.col("key") // 10, kind=pl.col("key") % 10)
-    yield group_job(f"{name}, two keys", with_text_keys(pairs), ("key", "kind"))
+    yield group_job(f"{name}, two keys", with_text_keys(pairs), ("key", "kind"), reach=1)
     yield pandas_job(f"{name}, pandas", frame.to_pandas())
     yield pandas_job(f"{name}, pandas, text keys", with_text_keys(frame).to_pandas())
     for rows in (5_000, 50_000):
@@ -117,7 +120,7 @@ def pandas_job(name, frame):
     return Job(name, lambda: bestline.fit_groups("x", "y", "key", data=frame), peers)
 
 
-def polars_rolling(frame, window):
+def polars_rolling(frame, window, by=None):
     x = X.to_physical()
     if isinstance(window, int):
         means = {"mx": x.rolling_mean(window), "my": Y.rolling_mean(window), "n": pl.lit(window)}
@@ -128,21 +131,25 @@ def polars_rolling(frame, window):
         means = {"mx": mx, "my": my, "n": Y.is_not_null().rolling_sum_by("x", window)}
         variances = {"vx": x.rolling_var_by("x", window, ddof=0)}
         variances["vy"], cov = Y.rolling_var_by("x", window, ddof=0), xy - mx * my
-    query = finished(frame.lazy().select(cov=cov, **means, **variances))
+    parts = {"cov": cov, **means, **variances}
+    if by:
+        parts = {name: part if name == "n" else part.over(by) for name, part in parts.items()}
+    query = finished(frame.lazy().select(**parts))
     return query.collect
 
 
-def rolling(frame, window):
-    return lambda: bestline.fit_rolling("x", "y", window, data=frame)
+def rolling(frame, window, by=None):
+    return lambda: bestline.fit_rolling("x", "y", window, data=frame, by=by)
 
 
-def window_job(name, frame, window=250, reach=None):
-    return Job(name, rolling(frame, window), {"Polars": polars_rolling(frame, window)}, reach)
+def window_job(name, frame, window=250, reach=None, by=None):
+    peers = {"Polars": polars_rolling(frame, window, by)}
+    return Job(name, rolling(frame, window, by), peers, reach)
 
 
 def window_jobs():
     frame, name = points(ROWS), "5,000,000 windows of"
-    yield window_job(f"{name} 250 rows", frame, reach=2)
+    yield window_job(f"{name} 250 rows", frame, reach=3)
     short = {"itself, at 250 rows": rolling(frame, 250)}
     yield Job(f"{name} 25,000 rows", rolling(frame, 25_000), short, 0.8)
     for variation, varied in variations(frame):
@@ -152,6 +159,12 @@ def window_jobs():
     yield window_job(f"{name} 250 rows, on a line", frame.with_columns(y=2 * X + 1))
     for rows in (5_000, 50_000):
         yield window_job(f"{rows:,} windows of 250 rows", points(rows))
+    frame, name = points(ROWS, 1_000), f"{name} 250 rows, by 1,000 groups"
+    yield window_job(name, frame, reach=2, by="key")
+    row = pl.int_range(pl.len())
+    tickers = with_text_keys(frame.with_columns(x=(row // 1_000).cast(pl.Date), key=row % 1_000))
+    yield window_job(f"{name}, dates and text keys", tickers, reach=2, by="key")
+    yield window_job(f"{name}, the same sorted", tickers.sort("key", "x"), reach=2, by="key")
 
 
 def column_job(name, ys, reach=None):
@@ -168,6 +181,57 @@ def column_jobs():
     yield column_job(f"{name}, pandas", pd.DataFrame(ys))
     yield column_job("10 series of 1,000,000 points", ys.reshape(-1, 10))
     yield column_job("50 series of 100 points", ys[:, :50].copy())
+
+
+def cube_job(name, cube, reach, **options):
+    peers = {"`xarray.polyfit`": lambda: cube.polyfit("time", 1)}
+    return Job(name, lambda: bestline.fit_along(cube, "time", **options), peers, reach)
+
+
+def cube_jobs():
+    """The cells are trendless, with an autocorrelation of 0.6. The peer finds no errors."""
+    random, name = np.random.default_rng(3), "A cube of 480 × 90 × 180"
+    values = signal.lfilter([1], [1, -0.6], random.normal(size=(480, 90, 180)), axis=0)
+    months = {"time": pd.date_range("1980-01-01", periods=480, freq="MS")}
+    cube = xr.DataArray(np.ascontiguousarray(values), months, ("time", "lat", "lon"))
+    gappy = cube.where(random.random(cube.shape) > 0.02)
+    yield cube_job(name, cube, 5)
+    yield cube_job(f"{name}, 2% gaps", gappy, 20)
+    yield cube_job(f"{name}, ar1", cube, 2, standard_errors="ar1")
+    yield cube_job(f"{name}, ar1, 2% gaps", gappy, 2, standard_errors="ar1")
+    classical, ar1 = (
+        float((bestline.fit_along(cube, "time", standard_errors=errors)["slope_p"] < 0.05).mean())
+        for errors in ("classical", "ar1")
+    )
+    shares = f"{classical:.1%} classical; {ar1:.1%} with ar1"
+    yield Figure(f"{name}, trendless cells with p < 0.05", shares, ar1 < 0.08)
+
+
+def cube_on_a_cluster():
+    """The cube comes in runs of time, as it does from a file for each year or decade."""
+    import dask.array as da
+    from distributed import Client, LocalCluster
+
+    settings = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": "1GB", "host": "127.0.0.1"}
+    noise = da.random.default_rng(5).normal(size=(480, 540, 1080), chunks=(6, -1, -1))
+    cube = xr.DataArray(noise + np.arange(480)[:, None, None] / 100, dims=("time", "lat", "lon"))
+    with LocalCluster(dashboard_address=None, **settings) as cluster, Client(cluster):
+        started = time.perf_counter()
+        slopes = bestline.fit_along(cube, "time", standard_errors="ar1").compute()["slope"]
+        seconds = time.perf_counter() - started
+    name = f"A cube of {megabytes(cube.nbytes)} with ar1, on two Dask workers of 1000 MB each"
+    return Figure(name, duration(seconds), bool(abs(slopes.mean() - 0.01) < 1e-5))
+
+
+def theil_sen_job():
+    x = np.arange(40.0)
+    ys = np.random.default_rng(4).normal(size=(40, 5_000)) + np.outer(x, np.linspace(0, 0.5, 5_000))
+    return Job(
+        "Theil–Sen and its test, 5,000 series of 40 points",
+        lambda: bestline.fit_columns(x, ys, method="theil-sen"),
+        {"SciPy": lambda: stats.theilslopes(ys, x[:, None], axis=0)},
+        10,
+    )
 
 
 def grouped_file():
@@ -196,4 +260,7 @@ def jobs():
     yield from group_jobs()
     yield from window_jobs()
     yield from column_jobs()
+    yield from cube_jobs()
+    yield cube_on_a_cluster()
+    yield theil_sen_job()
     yield grouped_file()
