@@ -7,22 +7,23 @@ import sys
 from pathlib import Path
 
 import bestline
-from benchmarks.harness import Figure, best_times, duration, megabytes, peak_bytes
+from benchmarks.harness import Figure, duration, megabytes
+from benchmarks.row import measured
 
-MODULES = ("arrays", "inputs", "features", "many", "files", "command", "page")
+MODULES = ("arrays", "inputs", "loops", "features", "many", "files", "command", "page")
 _HEADER = "| Job | bestline | Fastest peer | Its time | Ratio | Goal | Our peak memory |"
 
 
 def row_of(job):
     if isinstance(job, Figure):
         return f"| {job.name} | {job.value} | | | | {_verdict(job.met)} | |", job.met
-    ours, *others = best_times([job.ours, *job.peers.values()])
+    (ours, *others), peak = measured(job)
     theirs, peer = min(zip(others, job.peers, strict=True))
     met = None if job.reach is None else theirs / ours >= job.reach
     goal = "" if job.reach is None else f"{job.reach:.2g}×, {_verdict(met)}"
     ratio = f"{theirs / ours:.0f}×" if theirs / ours >= 10 else f"{theirs / ours:.2g}×"
     cells = job.name, duration(ours), peer, duration(theirs), ratio, goal
-    return f"| {' | '.join(cells)} | {megabytes(peak_bytes(job.ours))} |", met
+    return f"| {' | '.join(cells)} | {megabytes(peak)} |", met
 
 
 def _verdict(met):
@@ -44,5 +45,5 @@ if __name__ == "__main__":
     compileall.compile_dir(Path(bestline.__file__).parent, quiet=1)
     if sys.argv[1:]:
         sys.exit(run_module(sys.argv[1], " ".join(sys.argv[2:])))
-    # Each module gets a process of its own, so that none inherits another's heap.
+    # Each module's data is made in a process of its own, which gives its memory back.
     sys.exit(max(subprocess.call([sys.executable, "-m", "benchmarks", name]) for name in MODULES))

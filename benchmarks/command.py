@@ -21,7 +21,7 @@ def jobs():
     yield Figure("`bestline --help`", duration(seconds))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "points.csv")
-        for n, reach in ((200, 2), (50_000, 2), (1_000_000, None), (10_000_000, 1.5)):
+        for n, reach in ((200, 3.5), (50_000, 2), (1_000_000, None), (10_000_000, 1.5)):
             pl.DataFrame(dict(zip("xy", sample(n), strict=True))).write_csv(path, float_precision=6)
             peers = {"pandas and SciPy": partial(run_command, sys.executable, "-c", SCRIPT, path)}
             yield Job(

@@ -171,7 +171,7 @@ def predicting(n):
     peers = {"statsmodels": lambda: peer.get_prediction(sm.add_constant(x)).conf_int(obs=True)}
     yield Job(f"prediction intervals at {n:,} x", lambda: fit.prediction_interval(x), peers)
     peers = {"`numpy.polyval`": lambda: np.polyval(peer.params[::-1], x)}
-    yield Job(f"`predict` at {n:,} x", lambda: fit.predict(x), peers)
+    yield Job(f"`predict` at {n:,} x", lambda: fit.predict(x), peers, 0.25 if n == 50 else 0.5)
 
 
 def straightened(n):

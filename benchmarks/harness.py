@@ -29,6 +29,8 @@ class Job:
     ours: Callable[[], object]
     peers: dict[str, Callable[[], object]]
     reach: float | None = None
+    running_for: float = 0  # seconds of our calls before any is timed
+    without_numba: bool = False
 
 
 @dataclass

@@ -57,13 +57,19 @@ def polars_groups(frame, by):
 
 
 def duckdb_groups(frame, by):
-    connection = duckdb.connect()
-    connection.from_arrow(frame.to_arrow()).create("points")
+    opened = []
+
+    def connection():
+        if not opened:  # at the first call, which is not timed
+            opened.append(duckdb.connect())
+            opened[0].from_arrow(frame.to_arrow()).create("points")
+        return opened[0]
+
     query = f"""
         select {", ".join(by)}, regr_count(y, x) as n, regr_slope(y, x), regr_intercept(y, x),
             regr_r2(y, x) as r2, sqrt(regr_syy(y, x) * (1 - r2) / regr_sxx(y, x) / (n - 2))
         from points group by all"""
-    return lambda: connection.sql(query).to_arrow_table()
+    return lambda: connection().sql(query).to_arrow_table()
 
 
 def group_job(name, frame, by=("key",), reach=None):

@@ -83,8 +83,10 @@ def gather(source: Source, exact: bool = False, keep: bool = False) -> tuple[Sum
     if extents is not None:
         x = x._replace(straightened=options.x_as, extent=tuple(extents[0].tolist()))
         y = y._replace(straightened=options.y_as, extent=tuple(extents[1].tolist()))
-    units = [own or (file.units[k] if file else "") for k, own in enumerate(names.units)]
-    if any(units):
+    units = (
+        (names.units[0] or file.units[0], names.units[1] or file.units[1]) if file else names.units
+    )
+    if units[0] or units[1]:
         x, y = x._replace(given_unit="" if x.per else units[0]), y._replace(given_unit=units[1])
     read = (file.describe(), file.options) if file else ()
     dataset = Dataset(
@@ -108,10 +110,8 @@ def _tally(source: Source, exact: bool, keep: bool | None) -> tuple[Tally, list[
         part = summed(batch, source, exact, file_rows)
         if part.sums.error_bounds and not is_trusted(part.sums, through_origin):
             part = summed(batch, source, True, file_rows)
-        total, parts = (
-            total.plus(part, source.names.x) if total else part,
-            parts + bool(part.sums.n),
-        )
+        total = total.plus(part, source.names.x) if total else part
+        parts += part.sums.n > 0
         if kept is not None:
             if source.file is None and seen < COPIED_BELOW:
                 kept.append(batch.copy())

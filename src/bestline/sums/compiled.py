@@ -136,15 +136,16 @@ def _digit_sums(x: Array, x_low: Array, y: Array, weights: Weights | None) -> Su
     if not is_summed:
         return None
     x_exponent, x_min, x_max, y_exponent, _, _, w_exponent, _, _ = found.tolist()
-    sums, exponents = (
-        [digits.spelled([row], bits) for row in places.tolist()],
-        [x_exponent, y_exponent],
-    )
+    sums = [
+        ((((((a << bits) + b << bits) + c << bits) + d << bits) + e << bits) + f << bits) + g
+        for a, b, c, d, e, f, g in places.tolist()
+    ]
+    exponents = [int(x_exponent), int(y_exponent)]
     totals = [len(x), *sums]
     if weights:
         wx, wxx, wxy, wy, wyy = (
             (sums[k] << digit_sums.DIGITS * bits) + sums[k + 1] for k in (1, 3, 5, 8, 10)
         )
         totals = [sums[0], wx, wy, wxx, wxy, wyy]
-        exponents.append(w_exponent)
-    return Sums(len(x), *digits.on_grids(totals, *map(int, exponents)), x_min, x_max)
+        exponents.append(int(w_exponent))
+    return Sums(len(x), *digits.on_grids(totals, *exponents), x_min, x_max)
