@@ -114,3 +114,18 @@ def test_a_last_day_is_kept_whole_and_a_float32_is_found():
     data = {"x": X, "y": Y, "f": np.float32([0.1, 0.1, 0.1, 0.2, 0.2])}
     assert bestline.fit("x", "y", data=data, where={"f": 0.1}).n == 3
     assert bestline.fit(X, Y, exclude="3,4").n == 3
+
+
+@pytest.mark.parametrize(
+    ("last", "days"),
+    [
+        ("2024-02", 60),
+        ("Feb 2024", 60),
+        ("2024 Q1", 91),
+        ("1 Feb 2024", 32),
+        (np.datetime64("2024"), 366),
+    ],
+)
+def test_a_last_month_or_quarter_is_kept_whole(last, days):
+    x = np.datetime64("2024-01-01") + np.arange(400)
+    assert bestline.fit(x, range(400), between=(None, last)).n == days

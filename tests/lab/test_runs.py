@@ -182,7 +182,11 @@ def test_a_dilution_is_one_number_or_a_column_and_never_passed_over_in_silence()
         list(textbook([0.4])[0] * np.array([1, 4, 4]))
     )
     data["Dilution factor"] = data.pop("by")
-    assert "'Dilution factor' was not named" in str(bestline.calibrate("x", "y", data=data))
+    with pytest.raises(DataError, match=r"dilution='Dilution factor'.*dilution=1"):
+        bestline.calibrate("x", "y", data=data)
+    assert bestline.calibrate("x", "y", data=data, dilution=1).unknowns[0].value == close(
+        textbook([0.4])[0]
+    )
     data["Dilution factor"][-1] = 0
     with pytest.raises(DataError, match="dilution is 0 at position 7"):
         bestline.calibrate("x", "y", data=data, dilution="Dilution factor")
@@ -325,3 +329,17 @@ str(bestline.calibrate("x", "y", data={sheet(("a", "QC", 3, 0.15, 1))}, name="id
 print([name for name in ("polars", "matplotlib", "numba", "scipy.optimize") if name in sys.modules])
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
+
+
+def test_a_range_trims_only_standards_and_doubtful_results_are_flagged():
+    data = {
+        "id": [*"abcd", "river", "river", "water"],
+        "kind": ["standard"] * 4 + ["sample", "sample", "blank"],
+        "x": [1, 2, 4, 8, 0, 0, None],
+        "y": [0.3, 0.2, 0.41, 0.8, 0.5, None, 0.6],
+    }
+    run = bestline.calibrate("x", "y", data=data, name="id", between=(2, None), weights="1/x")
+    assert (run.fit.n, run.unknowns[0].flag) == (3, "1 of 2 readings missing")
+    assert run.results.blanks[0].flag == "above the lowest standard"
+    (named,) = bestline.calibrate(X, Y, unknowns={1: [0.4, 0.41]}).unknowns
+    assert (named.name, named.value) == ("1", close(textbook([0.4, 0.41])[0]))

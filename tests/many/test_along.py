@@ -135,3 +135,20 @@ def test_xarray_is_not_imported():
 bestline.fit_along([[1, 2, 4]], 1)
 assert not {"xarray", "cftime", "dask", "pandas"} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("use_cftime", [False, True])
+def test_a_last_day_is_kept_whole_and_an_empty_choice_is_refused(use_cftime):
+    time = xr.date_range("1990-01-01 12:00", periods=400, freq="D", use_cftime=use_cftime)
+    array = xr.DataArray(np.arange(400.0), {"time": time})
+    assert fit_along(array, "time", between=("1990-01-01", "1990-12-31"))["n"] == 365
+    assert fit_along(array.to_numpy(), 0, x=array["time"])["slope"] == 1
+    with pytest.raises(DataError, match="nothing left"):
+        fit_along(array, "time", where={"time.season": "jja"})
+    with pytest.raises(DataError, match="lower first"):
+        fit_along(array, "time", between=("1990-06-01", "1990-02-01"))
+
+
+def test_a_list_of_masked_slices_keeps_its_gaps():
+    cube = np.ma.masked_greater([[0.0, 1], [1e20, 2], [2, 3]], 1e19)
+    assert fit_along(list(cube), 0)["slope"].tolist() == [1, 1]

@@ -170,15 +170,18 @@ def calibrate(
     """Fit readings y to amounts x, and estimate the amount in each unknown.
 
     A row with a y and no x is an unknown, and so is each of `unknowns`: a reading, or a list of its
-    replicates. Rows with one `name` are replicates. A `role` is standard, QC, blank or sample; a
-    column of them is found unasked, unless `role` is False. Results are multiplied by `dilution`,
-    a column or one number for every sample. After a column of weights or sigmas an unknown needs
-    its own: its row's, or else `new_weight` or `new_sigma`.
+    replicates, under its name if `unknowns` is a mapping. Rows with one `name` are replicates. A
+    `role` is standard, QC, blank or sample; a column of them is found unasked, unless `role` is
+    False. Results are multiplied by `dilution`, a column or one number for every sample. After a
+    column of weights or sigmas an unknown needs its own: its row's, or else `new_weight` or
+    `new_sigma`.
 
     With `standard_addition`, x is the amount added to the sample. The result is a `Calibration`,
     or with `by` a mapping that has one for each analyte.
     """
-    options, given = options_for("calibrate", keywords), list(listed(unknowns))
+    options = options_for("calibrate", keywords)
+    numbered = ((f"unknown {k}", each) for k, each in enumerate(listed(unknowns), start=1))
+    given = dict(unknowns if isinstance(unknowns, Mapping) else numbered)
     check_probability(level, "level", 0.95)
     check_probability(alpha, "alpha", 0.05, most=0.5)
     if is_number := isinstance(dilution, Real):
@@ -187,15 +190,15 @@ def calibrate(
         name, role, None if is_number else dilution, _key_list(by, data), standard_addition
     )
     new_point = {"weight": new_weight, "sigma": new_sigma}
-    _refuse_unused(options, layout, given, new_point)
+    _refuse_unused(options, layout, list(given), new_point)
     every = float(dilution) if isinstance(dilution, Real) else 1.0
     settings = _Settings(level, alpha, every, new_point, standard_addition)
 
-    labels, curves = curves_in(x, y, data, options, layout)
+    labels, curves = curves_in(x, y, data, options, layout, dilution is not None)
     if by is None:
         curves[()].samples.extend(
-            Sample(f"unknown {k}", "sample", list(listed(readings)))
-            for k, readings in enumerate(given, start=1)
+            Sample(str(label), "sample", list(listed(readings)))
+            for label, readings in given.items()
         )
         return _calibration(curves[()], "sample", settings)
     found = {}
@@ -268,7 +271,7 @@ def _calibration(curve: Curve, name: str, settings: _Settings) -> Calibration:
 
 
 def _unknown(line: Fit, sample: Sample, limits: Limits | None, settings: _Settings) -> Unknown:
-    name, role, given, amount, dilution, weight = sample
+    name, role, given, amount, dilution, weight, lacking = sample
     if math.isnan(dilution):
         dilution = settings.dilution if role == "sample" else 1.0
     if given is None:
@@ -291,9 +294,12 @@ def _unknown(line: Fit, sample: Sample, limits: Limits | None, settings: _Settin
         flags = ["above the detection limit"] * bool(
             limits and estimate.value > limits.ich_detection
         )
+        if not limits and estimate.value > float(line.x_range[0]) > 0:  # type: ignore[arg-type]
+            flags = ["above the lowest standard"]
     elif limits and estimate.value < limits.ich_quantitation:
         kind = "detection" if estimate.value < limits.ich_detection else "quantitation"
         flags.append(f"below the {kind} limit")
+    flags += [f"{lacking} of {lacking + len(readings)} readings missing"] * bool(lacking)
     if not could_be_one or _disagree(line, readings, sd, estimate.value):
         flags.append("replicates disagree")
     value, se, low, high = (part * dilution for part in estimate)

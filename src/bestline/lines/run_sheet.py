@@ -1,6 +1,7 @@
 """A laboratory's run, sorted into the standards and the samples of each analyte."""
 
 import math
+import re
 import statistics
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bestline.column import Column
-from bestline.errors import DataError, Place
+from bestline.errors import DataError, Mend, Place
 from bestline.ledger import NOTHING_LEFT_OUT, Ledger, Reason, entry_for
 from bestline.lines.roles import NO_ROLES, Role, is_qc_or_blank, role_column, roles_in
 from bestline.lines.run_columns import DILUTION, Layout, read_run
@@ -28,6 +29,7 @@ class Sample(NamedTuple):
     amount: float = math.nan
     dilution: float = math.nan
     weight: float | None = None  # of one reading, or its sigma, if its rows have them
+    lacking: int = 0  # of its rows, that have no reading
 
 
 class Curve(NamedTuple):
@@ -49,15 +51,19 @@ class _Row(NamedTuple):
 
 
 def curves_in(
-    x: object, y: object, data: object, options: Options, layout: Layout
+    x: object, y: object, data: object, options: Options, layout: Layout, knows_dilution: bool
 ) -> tuple[tuple[str, ...], dict[tuple[Hashable, ...], Curve]]:
     """Return the names of the `by` columns, and a curve for each of their values."""
     source, batches, labels = read_run(x, y, data, options, layout)
     split = len(layout.by)
     name = labels[split] if layout.name is not None else None
     named = labels[split + bool(name)] if layout.names_roles else None
-    rows = [row for k, batch in enumerate(batches) for row in _rows(k, batch, labels, split)]
+    rows = [
+        row for k, batch in enumerate(batches) for row in _rows(k, batch, labels, split, options)
+    ]
     rows, column = _with_roles(rows, labels[split:], named, layout)
+    for row in () if knows_dilution else rows:
+        _ask_about_dilution(row)
 
     members: dict[tuple[Hashable, ...], list[list[int]]] = defaultdict(
         lambda: [[] for _ in batches]
@@ -89,14 +95,17 @@ def curves_in(
     }
 
 
-def _rows(index: int, batch: Batch, labels: Sequence[str], split: int) -> Iterator[_Row]:
-    """Yield the rows that the user has not left out."""
+def _rows(
+    index: int, batch: Batch, labels: Sequence[str], split: int, options: Options
+) -> Iterator[_Row]:
+    """Yield the rows that the user has not left out. A range of amounts trims only standards."""
 
     def floats(column: Column | None) -> list[float]:
         values = np.where(column.missing(), np.nan, column.scaled().floats()) if column else None
         return [math.nan] * batch.size if values is None else values.tolist()
 
-    is_wanted = ~np.logical_or.reduce([np.zeros(batch.size, bool), *(m for _, m in batch.unwanted)])
+    unwanted = batch.unwanted[:-1] if options.between else batch.unwanted
+    is_wanted = ~np.logical_or.reduce([np.zeros(batch.size, bool), *(m for _, m in unwanted)])
     columns = list(map(floats, (batch.x, batch.y, batch.w, next(iter(batch.extras), None))))
     texts = dict(zip(labels[split:], batch.keys[split:], strict=True))
     for row in np.flatnonzero(is_wanted).tolist():
@@ -169,7 +178,7 @@ def _curve(
     parts, positions, start = [], [], 0
     for batch, numbers, mask in zip(batches, members, unfitted, strict=True):
         part = batch.take(np.array(numbers, np.int64))
-        parts.append(part._replace(unwanted=(*part.unwanted, (None, mask)), ledger=ledger))
+        parts.append(part._replace(unwanted=((None, mask), *part.unwanted), ledger=ledger))
         positions += [start + number for number in numbers]
         start, ledger = start + batch.size, NOTHING_LEFT_OUT
     labels = None if source.row_labels is None else source.row_labels[positions]
@@ -180,9 +189,16 @@ def _curve(
 def _remarks(row: _Row, role: str | None) -> Iterator[str]:
     if row.role != "sample" or not math.isnan(row.amount):
         yield f"marked {row.role} in {role!r} for results only, not in the fit"
+
+
+def _ask_about_dilution(row: _Row) -> None:
     for name, cell in row.cells.items():
-        if DILUTION.fullmatch(name) and math.isnan(row.dilution) and cell not in ("", "1", "1.0"):
-            yield f"as measured, since {name!r} was not named as the dilution"
+        if DILUTION.fullmatch(name) and not re.fullmatch(r"(1([.,]0*)?)?", cell):
+            raise DataError(
+                f"{name!r} is {cell[:20]} at {row.place}, and may be a dilution",
+                Mend("dilution", name, "to multiply the results by it"),
+                Mend("dilution", 1.0, "for results as measured"),
+            )
 
 
 def _pooled(rows: Sequence[_Row], name: str | None, source: Source) -> list[Sample]:
@@ -210,6 +226,7 @@ def _pooled(rows: Sequence[_Row], name: str | None, source: Source) -> list[Samp
                 alike[0].amount if role == "QC" else math.nan,
                 alike[0].dilution,
                 _typical_weight([row.weight for row in read], source),
+                len(alike) - len(read),
             )
         )
     return samples

@@ -17,6 +17,7 @@ from bestline.many.series import Series, array_from
 from bestline.methods import LEAST_SQUARES
 from bestline.options import Options, takes
 from bestline.rows.batch import Source
+from bestline.rows.prepare import chosen
 from bestline.rows.sources import PRESETS, source_of
 from bestline.rows.values import Foreign, library_of, refuse_dask
 from bestline.sums.sums import Array
@@ -50,10 +51,15 @@ def fit_along(
         return _labelled(xarray, array, dim, x, options, plan)
     if not hasattr(array, "chunks") or library_of(array) != "dask":
         refuse_dask(array, "array")
-        array = array_from(array)
+        is_masked = isinstance(array, list | tuple) and any(map(np.ma.isMaskedArray, array))
+        array = np.ma.stack(array) if is_masked else array_from(array)
     if not (isinstance(dim, Integral) and -array.ndim <= int(dim) < array.ndim):
         raise DataError(f"dim is {dim!r}; give the number of an axis of the shape {array.shape}")
-    size = array.shape[dim]
+    if any(map(math.isnan, array.shape)):
+        raise DataError(
+            "the array's chunks have unknown sizes; call its compute_chunk_sizes() first"
+        )
+    size, x = array.shape[dim], x.to_numpy() if xarray and isinstance(x, xarray.DataArray) else x
     source = _source(np.arange(size) if x is None else x, size, None, options)
     return _along(array, int(dim), source, plan)
 
@@ -119,9 +125,11 @@ def _source(x: object, size: int, data: object, options: Options) -> Source:
     """Return the source of a series of ones, whose place each cell will take."""
     if (count := len(x) if hasattr(x, "__len__") and not isinstance(x, str) else size) != size:
         raise DataError(f"x has {count} values and the dimension has {size}; give one for each")
-    return (calendars.source_in if calendars.holds_dates(x) else source_of)(
-        x, np.ones(size), data, options
-    )
+    make = calendars.source_in if calendars.holds_dates(x) else source_of
+    source = make(x, np.ones(size), data, options)
+    if size and not (batch := chosen(*source.batches())).size:
+        raise DataError(" ".join(["there is nothing left to fit.", *batch.ledger.notes()])[:-1])
+    return source
 
 
 def _along(array: Foreign, axis: int, source: Source, plan: Plan) -> dict[str, Foreign]:

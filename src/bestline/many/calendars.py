@@ -26,18 +26,21 @@ def source_in(x: Foreign, y: object, data: object, options: Options) -> Source:
         year=1970, month=1, day=1, hour=0, minute=0, second=0, microsecond=0
     )
 
-    def counted(date: object) -> np.datetime64:
+    def counted(date: object, is_high: bool = False) -> np.datetime64:
         try:
             if not hasattr(date, "calendar") and (parts := _ISO.fullmatch(str(date).strip())):
                 fields = ("year", "month", "day", "hour", "minute", "second")
                 date = epoch.replace(**dict(zip(fields, map(int, parts.groups("0")), strict=True)))
+                if is_high and not parts[4]:  # all of that day
+                    date += dt.timedelta(days=1, microseconds=-1)
             return np.datetime64((date - epoch) // dt.timedelta(microseconds=1), "us")
         except (TypeError, ValueError):
             problem = f"{date!r:.80} is not a date of the {epoch.calendar} calendar"
             raise DataError(f"{problem}; give one such as '1990-01-30'") from None
 
     if options.between:
-        low, high = (end if end is None else counted(end) for end in options.between)
+        ends = enumerate(options.between)
+        low, high = (end if end is None else counted(end, is_high=k == 1) for k, end in ends)
         options = options._replace(between=(low, high))
     source = source_of(np.array([counted(date) for date in x]), y, data, options)
     (batch,), days = source.batches(), _YEAR_DAYS.get(epoch.calendar)

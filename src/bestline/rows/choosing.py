@@ -47,10 +47,13 @@ def by_x(options: Options, x: Column, name: str, reading: ReadOptions | None = N
     (low, high), missing = options.between, x.missing()
     outside = np.zeros(len(missing), bool)
     if not missing.all():
-        if low is not None:
-            outside |= x.values < _end(low, x, name, reading, is_low=True)
-        if high is not None:
-            outside |= x.values > _end(high, x, name, reading, is_low=False)
+        least = -math.inf if low is None else _end(low, x, name, reading, is_low=True)
+        most = math.inf if high is None else _end(high, x, name, reading, is_low=False)
+        if least > most + (x.values.dtype.kind in "iu"):
+            raise DataError(
+                f"runs down from {low} to {high}; give the lower first", option="between"
+            )
+        outside = (x.values < least) | (x.values > most)
     why = f"outside {low} to {high}"
     if low is None or high is None:
         why = f"above {high}" if low is None else f"below {low}"
@@ -70,13 +73,22 @@ def _end(
     value = column.values.item(0)
     # A float means what was typed, so that 0.1 keeps a decimal 0.10 in the range.
     end = Fraction(repr(value) if isinstance(value, float) else value) * column.unit / x.unit
-    is_day = ":" not in str(given) and x.kind == "date"
-    if is_day and not is_low:  # all of that day
-        end += (SECONDS["day"] - Fraction(1, 10**9)) / x.unit
+    if x.kind == "date" and ":" not in str(given) and not is_low:
+        end += (_seconds_in(str(given), end * x.unit) - Fraction(1, 10**9)) / x.unit
     if x.values.dtype.kind in "iu":
         return math.ceil(end) if is_low else math.floor(end)
     is_exact = x.values.dtype.hasobject and float not in map(type, x.values)
     return end if is_exact else float(end)
+
+
+def _seconds_in(date: str, start: Fraction) -> int:
+    """Return the length of the day, month, quarter or year that a date with no time stands for."""
+    parts = re.findall(r"\d+|[^\W\d]{3,}", date)
+    if len(parts) > 2 or any(len(part) == 8 and part.isdigit() for part in parts):
+        return SECONDS["day"]
+    months = 3 if re.search(r"(?i)q\d|\dq", date) else 1 if parts[1:] or len(date) == 6 else 12
+    first = np.datetime64(int(start), "s")
+    return int((first.astype("M8[M]") + months - first).astype("m8[s]").astype(int))
 
 
 def check_positions(spans: Sequence[Span], size: int) -> None:

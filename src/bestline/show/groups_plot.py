@@ -97,6 +97,9 @@ def ranked(slopes: Slopes, style: Style, kind: str) -> bytes:
     left, right = _view(values, low, high)
     low_end, high_end = np.clip([low, high], left, right)
     dots = np.where((left <= values) & (values <= right), values, np.nan)
+    for k in np.flatnonzero(np.isnan(dots)) if is_named else ():  # say where it lies
+        side, edge = ("left", left) if values[k] < left else ("right", right)
+        ax.text(edge, ranks[k] + 1.15, f"  slope {values[k]:.3g}  ", ha=side, fontsize=7)
     sides = ("above", COLOURS[1], slopes.low > 0), ("below", COLOURS[0], slopes.high < 0)
     holds_zero = "holds", _UNCLEAR, (slopes.low <= 0) & (slopes.high >= 0)
     undefined = "", "#000000", np.isnan(slopes.low) & ~np.isnan(slopes.values)
