@@ -106,14 +106,14 @@ def test_a_stopped_server_is_reported(browser):
 def test_after_warming_up_nothing_is_left_to_load():
     script = """
 import sys
-from bestline.page import calculator, question, simulator
+from bestline.page import calculator, simulator
 from bestline.serve import server
 server.warm_up()
 before = set(sys.modules)
 for tab in ("fit", "sweep", "residuals", "sampling"):
     simulator.scene({"preset": "outlier", "n": 500, "tab": tab, "theil_sen": True})
 text = "\\n".join(f"{i / 7},{i % 13}" for i in range(100_000))
-assert calculator.answer(question.Question(text=text))["result"]["picture"]["n"] == 100_000
+assert calculator.answer({"text": text})["result"]["picture"]["n"] == 100_000
 assert "numba" not in sys.modules
 assert not {name.partition(".")[0] for name in set(sys.modules) - before} - before
 """

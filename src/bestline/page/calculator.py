@@ -1,12 +1,13 @@
 """Everything that the calculator shows of a fit."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from bestline import Fit
 from bestline.errors import DataError
-from bestline.page.question import Question
+from bestline.page.question import Question, question_from
 from bestline.page.wording import readouts, sentence
 from bestline.show.document import as_html
 from bestline.show.picture import Picture
@@ -16,8 +17,9 @@ from bestline.sums.sums import Array
 MOST_DRAWN = 2_000
 
 
-def answer(question: Question) -> dict[str, Any]:
+def answer(request: Mapping[str, object]) -> dict[str, Any]:
     """Return the columns, and a result or a problem. Choosing other columns may be the mend."""
+    question = question_from(request)
     reply: dict[str, Any] = {"columns": [], "chosen": [None] * 3}
     try:
         table = question.table()

@@ -1,20 +1,24 @@
 """The calculator's fit as a file."""
 
+import base64
 import json
 import threading
-from typing import Literal
+from collections.abc import Mapping
 
 import polars as pl
 import polars.selectors as cs
 
-from bestline.page.question import Question
-
-Kind = Literal["png", "svg", "html", "json", "csv"]
+from bestline.page.question import Question, question_from
 
 _drawing = threading.Lock()  # Matplotlib's settings are shared between threads
 
 
-def content(question: Question, kind: Kind) -> bytes:
+def file(request: Mapping[str, object]) -> dict[str, str]:
+    question = question_from({name: request[name] for name in request if name != "kind"})
+    return {"content": base64.b64encode(_content(question, str(request.get("kind")))).decode()}
+
+
+def _content(question: Question, kind: str) -> bytes:
     table = question.table()
     fit = question.fitted(table, question.choice_among(table.columns()))
     if kind == "json":

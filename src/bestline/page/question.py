@@ -1,8 +1,9 @@
 """What the calculator asks, and the fit that answers it. Data comes as content, never a path."""
 
+from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, ValidationError
 
 from bestline import Fit, fit
 from bestline.errors import DataError
@@ -93,6 +94,13 @@ class Question(Strict):
         if self.has_third_column and self.new_point is not None:
             keywords["sigma" if self.weighting == "sigma" else "weight"] = self.new_point
         return keywords
+
+
+def question_from(request: Mapping[str, object]) -> Question:
+    try:
+        return Question.model_validate(request)
+    except ValidationError as error:
+        raise DataError(f"the request cannot be used: {error.errors()[0]['msg']}") from None
 
 
 def _refuse_too_many(table: Table, chosen: Chosen) -> None:

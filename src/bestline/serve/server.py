@@ -5,17 +5,16 @@ import socket
 
 import uvicorn
 
-from bestline.page import calculator, simulator
-from bestline.page.question import Question
+from bestline.page.handlers import handle
 from bestline.serve.app import app
 
 
 def warm_up() -> None:
     """Do each kind of work once, so that no click waits for an import."""
     for text in ("1, 2\n2, 3\n3, 5\n4, 4", "day,y\n2026-01-01,2\n2026-01-02,3\n2026-01-03,5"):
-        calculator.answer(Question(text=text))
+        handle("calculate", {"text": text})
     for tab in ("fit", "sweep", "residuals", "sampling"):
-        simulator.scene({"preset": "outlier", "tab": tab, "theil_sen": True})
+        handle("simulate", {"preset": "outlier", "tab": tab, "theil_sen": True})
     gc.freeze()  # or the first full collection would walk every module, in the middle of a drag
 
 

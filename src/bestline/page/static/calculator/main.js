@@ -79,8 +79,10 @@ function showResult(result) {
 
 /** @param {string} kind */
 async function download(kind) {
-  const response = await post(`download/${kind}`, shown?.asked);
-  const href = URL.createObjectURL(await response.blob());
+  const { content } = await (await post("download", { ...shown?.asked, kind })).json();
+  const href = URL.createObjectURL(
+    new Blob([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))]),
+  );
   Object.assign(document.createElement("a"), { href, download: `bestline.${kind}` }).click();
   URL.revokeObjectURL(href);
 }
