@@ -31,6 +31,7 @@ class Straightening(NamedTuple):
     log_of_base: float = 0.0  # natural, and 0 if it is no log
 
 
+_TICKS = {"s": 1, "us": 10**6, "ns": 10**9}  # in a second, for the times that `Axis.value` gives
 _LN_10 = math.log(10)
 STRAIGHTENINGS = {
     "ln": Straightening(np.log, np.exp, lambda v: 1 / v, "ln({})", "above 0", 1.0),
@@ -145,6 +146,14 @@ class Axis(NamedTuple):
         if abs(seconds) < 2**43:
             return make(round(seconds * 10**6), "us")
         return make(round(seconds), "s")
+
+    def position(self, value: XValue) -> Fraction | float:
+        """Return where a value lies on the axis as fitted. It is a float only if not finite."""
+        if isinstance(value, np.datetime64 | np.timedelta64):
+            per_second = _TICKS[np.datetime_data(value.dtype)[0]]
+            return Fraction(int(value.astype(np.int64)), per_second) * self.scale
+        fitted = self.forward(np.array([value], float)).item()
+        return Fraction(fitted) if math.isfinite(fitted) else fitted
 
     def values(self, x: Scaled) -> Array:
         """Return a new array of x as users know it."""

@@ -215,6 +215,17 @@ def _span(item: object) -> Span:
     return Span(int(match[2]), int(match[3] or match[2]), match[1] or "")
 
 
+def conditions_in(texts: Iterable[str]) -> dict[str, list[str]] | None:
+    """Return the `where` that texts such as "kind=Standard" stand for."""
+    where: dict[str, list[str]] = {}
+    for condition in texts:
+        column, equals, value = condition.partition("=")
+        if not equals:
+            raise DataError(f"is {condition!r}; write it as COL=VALUE", option="where")
+        where.setdefault(column.strip(), []).append(value.strip())
+    return where or None
+
+
 def takes(call: str) -> Callable[[Function], Function]:
     """Spell out a function's `**keywords` for `help` and for notebooks."""
 

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 import click
 
 from bestline.cli import outputs
-from bestline.errors import DataError, Mend
-from bestline.options import ABOUT, DEFAULTS, About, about
+from bestline.errors import Mend
+from bestline.options import ABOUT, DEFAULTS, About, about, conditions_in
 from bestline.reading import ReadOptions
 
 Decorator: TypeAlias = Callable[[Any], Any]
@@ -94,15 +94,8 @@ def options(names: Iterable[str]) -> Decorator:
 
 def keywords_of(flags: Flags) -> tuple[Flags, Flags]:
     """Return the keywords of the fit and of `read`."""
-    keywords = flags | {"between": (flags.get("from"), flags.get("to")), "where": None}
-    if flags.get("where"):
-        where: dict[str, list[str]] = {}
-        keywords["where"] = where
-        for condition in flags["where"]:
-            column, equals, value = condition.partition("=")
-            if not equals:
-                raise DataError(f"is {condition!r}; write it as COL=VALUE", option="where")
-            where.setdefault(column.strip(), []).append(value.strip())
+    where = conditions_in(flags.get("where") or ())
+    keywords = flags | {"between": (flags.get("from"), flags.get("to")), "where": where}
     given = {name: keywords[name] for name in ABOUT if name in keywords}
     return given, {name: flags[name] for name in _READING}
 

@@ -33,7 +33,7 @@ from bestline.sums import formulas
 from bestline.sums.engine import LARGE_FILE_ROWS
 from bestline.sums.exact_line import ExactLine, standardizers_for
 from bestline.sums.model import Model, model_of
-from bestline.sums.points import Scaled
+from bestline.sums.points import Points, Scaled
 from bestline.sums.rational import exact, rounded, signed_root, square_root
 from bestline.sums.sums import Array
 
@@ -266,13 +266,8 @@ class Fit(LineWithErrors):
 
     def points(self) -> Foreign:
         """Return a table of the rows used, with their residuals and their influence."""
-        points, axis, library = (
-            self._dataset.rows().points,
-            self._dataset.axis,
-            self._dataset.library,
-        )
-        x = frames.marked_utc(axis.values(points.x), axis, library)
-        columns = {"row": points.positions(), "x": x} | Diagnostics(self._model, points).table()
+        columns, library = self._point_columns(), self._dataset.library
+        columns["x"] = frames.marked_utc(columns["x"], self._dataset.axis, library)
         return frames.table(columns, library)
 
     def checks(self) -> list[Check]:
@@ -403,9 +398,13 @@ class Fit(LineWithErrors):
     def _readouts(self) -> dict[str, Readout]:
         r_squared = wording.shown_r_squared(self._model, self._equation)
         return super()._readouts() | {
+            "r": Readout(self.r, "-" * (self.r < 0 < r_squared) + share(math.sqrt(r_squared))),
             "r_squared": Readout(self.r_squared, share(r_squared)),
             "rss": Readout(self.rss, "0" if self._equation.is_exact else figure(self.rss)),
         }
+
+    def _residual_columns(self, points: Points) -> dict[str, Array]:
+        return Diagnostics(self._model, points).table()
 
     def _sizes(self) -> dict[str, tuple[float, bool]]:
         model, centred = self._model, model_of(self._sums)

@@ -24,11 +24,11 @@ from bestline.show.equation import Equation
 from bestline.show.numbers import figure
 from bestline.show.picture import Picture, Style, picture_of, with_excluded
 from bestline.show.plain import plain
-from bestline.show.view import Description, Prediction, Readout, Uncertainty, View
+from bestline.show.view import Description, Prediction, Readout, RowAsRead, Uncertainty, View
 from bestline.sums.engine import LARGE_FILE_ROWS
 from bestline.sums.exact_line import Evaluator, ExactLine
 from bestline.sums.heights import Heights
-from bestline.sums.points import Scaled
+from bestline.sums.points import Points, Scaled
 from bestline.sums.rational import rounded
 from bestline.sums.sums import Array, Sums
 
@@ -194,6 +194,9 @@ class Line(ABC):
             partial(self._law, level, is_shown=True),
             partial(self._picture, level),
             getattr(self, "steps", None),
+            getattr(self, "inverse", None),
+            self._point_columns,
+            self._first_rows,
         )
 
     def report(self, level: float = 0.95, predict: object = (), **new_point: float) -> str:
@@ -361,10 +364,36 @@ class Line(ABC):
         return {}
 
     def _readouts(self) -> dict[str, Readout]:
+        """The intercept is the equation's constant, which for dates is at the first of them."""
+        equation = self._equation
+        start = equation.anchor or Fraction(0)
         return {
-            "slope": Readout(self.slope, figure(self._equation.slope)),
-            "intercept": Readout(self.intercept, figure(self._equation.height(Fraction(0)))),
+            "slope": Readout(self.slope, figure(equation.slope)),
+            "intercept": Readout(rounded(self._line.at(start)), figure(equation.height(start))),
         }
+
+    def _point_columns(self) -> dict[str, Array]:
+        points = self._dataset.rows().points
+        columns = {"row": points.positions(), "x": self._dataset.axis.values(points.x)}
+        return columns | self._residual_columns(points)
+
+    def _residual_columns(self, points: Points) -> dict[str, Array]:
+        return {"y": points.y.floats(), "fitted": self.fitted, "residual": self.residuals}
+
+    def _first_rows(self, count: int) -> list[RowAsRead]:
+        rows, axis = self._dataset.rows(), self._dataset.axis
+        x, y = (column.take(slice(count)) for column in rows.batch[:2])
+        xs = axis.values(Scaled(x.values, x.unit * axis.scale))
+        ys = np.where(y.missing(), np.nan, y.scaled().floats()).tolist()
+        return [
+            RowAsRead(
+                rows.batch.places.at(k).number,
+                math.nan if is_missing else xs[k] if axis.per else xs.item(k),
+                ys[k],
+                next((reason for reason, mask in rows.left_out if mask[k]), None),
+            )
+            for k, is_missing in enumerate(x.missing())
+        ]
 
     def _picture(self, level: float) -> Picture:
         rows, subtitle = self._dataset.rows(), f"{METHODS[self.method].title}, n = {self.n:,}"

@@ -1,89 +1,120 @@
-"""Everything that the calculator shows of a fit."""
+"""Everything that the calculator shows for one question."""
 
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
-from bestline import Fit
 from bestline.errors import DataError
-from bestline.page.question import Question, question_from
-from bestline.page.wording import readouts, sentence
-from bestline.show.document import as_html
-from bestline.show.picture import Picture
+from bestline.page import columns, mends
+from bestline.page.calculation import Calculation
+from bestline.page.controls import CONTROLS, ONE_NUMBER
+from bestline.page.drawing import drawing
+from bestline.page.question import question_from
+from bestline.page.understood import understood
+from bestline.page.wording import readout
+from bestline.show.document import Paragraph, TextTable, as_html
+from bestline.show.numbers import counted
 from bestline.show.plain import plain
-from bestline.sums.sums import Array
+from bestline.show.terminal import printable
+from bestline.show.view import View
 
-MOST_DRAWN = 2_000
+# The settings in these places are folded away, so any that is in force is also listed.
+_FOLDED = ("line", "straightening", "rows", "reading")
 
 
 def answer(request: Mapping[str, object]) -> dict[str, Any]:
-    """Return the columns, and a result or a problem. Choosing other columns may be the mend."""
-    question = question_from(request)
-    reply: dict[str, Any] = {"columns": [], "chosen": [None] * 3}
+    """Return the form, and a result or a problem. Choosing other columns may be the mend."""
+    calculation, view = Calculation(question_from(request)), None
     try:
-        table = question.table()
-        columns = table.columns()
-        chosen = question.choice_among(columns)
-        reply = {"columns": plain(columns), "chosen": chosen}
-        return reply | {"result": _result(question.fitted(table, chosen), question)}
+        calculation.run()
+        reply: dict[str, object] = {"result": _result(calculation)}
+        view = calculation.view
     except DataError as error:
-        return reply | {"problem": sentence(error)}
+        reply = mends.problem(error, calculation)
+    reply["form"] = _form(calculation, view)
+    if calculation.question.wants_lines:
+        reply["lines"] = understood(calculation, view)
+    return {name: plain(part) for name, part in reply.items()}
 
 
-def _result(fit: Fit, question: Question) -> dict[str, Any]:
-    view = fit.view()
+def _form(calculation: Calculation, view: View | None) -> dict[str, object]:
+    """Return the controls to show, the lists that depend on the data, and what is in force."""
+    settings, has_sheets = calculation.settings, len(calculation.sheets) > 1
+    names = [(str(c.position), printable(c.name)) for c in calculation.columns]
+    numbers = [name for name, c in zip(names, calculation.columns, strict=True) if c.usable]
+    sheets = [(sheet, printable(sheet)) for sheet in calculation.sheets]
+    lists = {"x": names, "y": names, "sheet": [("", "automatic"), *sheets]}
+    hidden = {"x": not names[1:], "y": not names[1:], "sheet": not has_sheets}
+    hidden["inverse"] = not (view and view.read_x)
+    shown = [name for name in calculation.offered if not hidden.get(name)]
     return {
-        "equation": fit.equation,
-        "readouts": readouts(fit),
-        "per": fit.per,
-        "reading": fit.reading,
+        "offered": shown,
+        "lists": {
+            name: lists.get(name, [("", "none"), *numbers, (ONE_NUMBER, "One number")])
+            for name in shown
+            if CONTROLS[name].kind in ("column", "sheet")
+        },
+        "taken": {name: str(column.position) for name, column in calculation.taken.items()},
+        "in_force": [
+            (name, mends.described(name, settings[name], calculation))
+            for name in calculation.offered
+            if name in settings
+            and (CONTROLS[name].place in _FOLDED or (name == "sheet" and not has_sheets))
+        ],
+    }
+
+
+def _result(calculation: Calculation) -> dict[str, object]:
+    line, view, unknown = calculation.line, calculation.view, calculation.unknown
+    equation, steps = view.equation, view.steps
+    start = "" if equation.anchor is None else equation.x_text(equation.anchor)
+    return {
+        "equation": line.equation,
+        "title": printable(calculation.settings.get("title", "")),
+        "readouts": {name: readout(*figures) for name, figures in view.readouts.items()},
+        "slope_unit": f", per {line.per}" if line.per else "",
+        "intercept_unit": start and f", at {start}",
+        "reading": printable(f"{line.reading}; {counted(line.n, 'row')} used"),
+        "offers": _offers(calculation),
         "meaning": as_html([view.meaning, view.law]),
-        "remarks": as_html([view.flags, view.notes]),
-        "details": as_html([view.coefficients, view.method]),
-        "steps": fit.steps().html(),
-        "picture": _drawn(view.picture),
-        "prediction": _prediction(fit, question) if question.predict else None,
+        "remarks": as_html([Paragraph(_guess(calculation), "note"), view.notes, view.flags]),
+        "details": as_html(
+            [view.result, *[view.coefficients] * (not view.is_certain), view.method]
+        ),
+        "steps": steps and {"html": steps.html(), "text": str(steps), "latex": steps.latex()},
+        "picture": drawing(view, unknown),
+        "predict": _facts("predict", view.predicted if view.predictions else None, calculation),
+        "inverse": _facts("inverse", unknown and unknown.table, calculation),
     }
 
 
-def _prediction(fit: Fit, question: Question) -> dict[str, Any]:
-    """A bad x to predict at should not take the fit off the page."""
-    try:
-        view = fit.view(**question.prediction())
-    except DataError as error:
-        return {"problem": sentence(error)}
-    table, at = view.predicted, view.equation.plotted(view.predictions[0].x)
-    rows = [pair for pair in zip(table.header, table.rows[0], strict=True) if pair[1]]
-    return {"rows": rows[1:], "at": plain([at, view.predictions[0].y])}
+def _guess(calculation: Calculation) -> list[str]:
+    """Say so where x or y is only one of several columns that it could be."""
+    guessed = [calculation.taken[k] for k in "xy" if k not in calculation.settings]
+    spare = [c for c in columns.usable(calculation.columns) if c not in calculation.taken.values()]
+    if not spare or all(column.name.lower() in ("x", "y") for column in guessed):
+        return []
+    x, y = (calculation.taken[k].name for k in "xy")
+    others = counted(len(spare), "other column")
+    return [printable(f"Took {x} as x and {y} as y. There are numbers in {others} too.")]
 
 
-def _drawn(picture: Picture) -> dict[str, Any]:
-    equation, rows = picture.equation, _sample(picture)
-
-    def listed(values: Array) -> Any:
-        return plain(values.tolist())
-
-    return {
-        "x_label": equation.x_label(),
-        "y_label": equation.y_name,
-        "is_date": equation.axis.kind == "date",
-        "n": equation.n,
-        "x": listed(picture.x[rows]),
-        "y": listed(picture.y[rows]),
-        "fitted": listed(picture.y[rows] - picture.residuals[rows]),
-        "sigma": None if picture.y_sigma is None else listed(picture.y_sigma[rows]),
-        "line": {"x": listed(picture.line_x), "y": listed(picture.line_y)},
-        "bands": [{"low": listed(low), "high": listed(high)} for _, low, high in picture.bands],
-    }
+def _offers(calculation: Calculation) -> list[mends.Button]:
+    """Offer y's own errors as sigmas, if the fit could take them and does not."""
+    y = calculation.taken["y"]
+    is_open = "weighting" in calculation.offered and "weighting" not in calculation.settings
+    return [
+        mends.Button(
+            printable(f"Use {column.name} as error bars"),
+            changes={"weighting": "sigma", "w": str(column.position)},
+        )
+        for column in calculation.columns
+        if is_open and column.usable and columns.are_errors(column, y)
+    ][:3]
 
 
-def _sample(picture: Picture) -> Array:
-    """Return the rows to draw. The extremes are always among them, so no stray point is hidden."""
-    size = len(picture.x)
-    if size <= MOST_DRAWN:
-        return np.arange(size)
-    columns = picture.x, picture.y, picture.residuals
-    extremes = np.unique([find(column) for column in columns for find in (np.argmin, np.argmax)])
-    others = np.random.default_rng(0).choice(size, MOST_DRAWN, replace=False)
-    return np.concatenate([extremes, others[~np.isin(others, extremes)]])[:MOST_DRAWN]
+def _facts(control: str, table: TextTable | None, calculation: Calculation) -> list[list[str]]:
+    """Return a table's one row as names and values. A remark has no name."""
+    if error := calculation.refusals.get(control):
+        return [["", mends.worded(error, calculation)]]
+    pairs = list(zip(table.header, table.rows[0], strict=True))[1:] if table else []
+    return [[name, text] for name, text in pairs if text]

@@ -1,29 +1,21 @@
 """The library's numbers and messages, as the page shows them."""
 
-import re
+from collections.abc import Callable
 
 from bestline import Line
-from bestline.errors import DataError, Mend
+from bestline.errors import DataError, Mend, as_keyword
 from bestline.show.numbers import figure
 from bestline.show.terminal import printable
 
-_FLAG = re.compile(r"--([a-z-]+) (.+?) \(\w+= in Python\)")
+
+def sentence(error: DataError, spell: Callable[[Mend], str] = as_keyword) -> str:
+    text = printable(error.worded(spell))
+    text = text if text.endswith("?") else f"{text}."
+    return text if ": " in text else capitalized(text)  # it may start with a file's name
 
 
-def _as_field(mend: Mend) -> str:
-    value = "" if mend.value is None else f" = {mend.value}"
-    return f"“{mend.option.replace('_', ' ').capitalize()}”{value}"
-
-
-def sentence(error: DataError) -> str:
-    """Name the page's field where the message names a flag of the command."""
-
-    def field(flag: re.Match[str]) -> str:
-        value = "" if flag[2].isupper() else f" = {flag[2]}"
-        return f"“{flag[1].replace('-', ' ').capitalize()}”{value} under Reading"
-
-    text = printable(_FLAG.sub(field, error.worded(_as_field)))
-    return f"{text}." if ": " in text else f"{text[0].upper()}{text[1:]}."
+def capitalized(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def readout(value: float, text: str | None = None) -> dict[str, str]:

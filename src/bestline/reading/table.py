@@ -84,7 +84,10 @@ def parse_text(
 
 
 class Table:
-    """Files to be read as one data set. `progress` is called with bytes done and their total."""
+    """Files to be read as one data set. `progress` is called with bytes done and their total.
+
+    `check_rows` is called with the number of rows so far, and may raise an error to stop a pass.
+    """
 
     def __init__(self, sources: Sequence[Stream], options: ReadOptions) -> None:
         self._sources, self._options = sources, options
@@ -92,6 +95,8 @@ class Table:
         self.rereadable = not any(source.is_pipe for source in sources)
         self.paths = tuple(source.path for source in sources if source.path)
         self.progress: Callable[[int, int | None], None] | None = None
+        self.check_rows: Callable[[int], None] | None = None
+        self._pinned: TextTable | Typed | None = None
 
     def __repr__(self) -> str:
         return f"<bestline table: {', '.join(source.name for source in self._sources)}>"
@@ -100,6 +105,11 @@ class Table:
         """List the columns. One with no name is called "column 3"."""
         found = self._find(self._sources[0], Request(exclude=tuple(exclude)))
         return list(map(_named, found.columns))
+
+    def pin(self, exclude: Sequence[Span] = ()) -> list[ColumnInfo]:
+        """List the columns, and keep to their table from now on, whatever is then asked for."""
+        self._pinned = self._find(self._sources[0], Request(exclude=tuple(exclude)))
+        return self.columns(exclude)
 
     def lines(
         self, x: Wanted | None = None, y: Wanted | None = None, exclude: Sequence[Span] = ()
@@ -138,8 +148,11 @@ class Table:
         return self._opened[1]
 
     def _find(self, source: Stream, request: Request) -> TextTable | Typed:
+        request = request._replace(exclude=_spans(request, source))
+        if self._pinned and source is self._sources[0]:
+            return self._pinned._replace(request=request)
         with self._naming(source):
-            return self._document(source).find(request._replace(exclude=_spans(request, source)))
+            return self._document(source).find(request)
 
     @contextmanager
     def _naming(self, source: Stream) -> Iterator[None]:
@@ -179,7 +192,7 @@ class Selection:
         """Yield the rows, a block at a time."""
         from bestline.reading.codes import Codes
 
-        table, before, seen = self._table, 0, None
+        table, before, rows, seen = self._table, 0, 0, None
         self._accounts, codes = [], Codes(self.names[: self._count])
         for source in table._sources:
             reading, spans, done = self._pass(source), _spans(self._request, source), 0
@@ -195,6 +208,8 @@ class Selection:
                         codes.watch(block, spans)
                     if table.progress:
                         table.progress(min(before + done, self._size or sys.maxsize), self._size)
+                    if table.check_rows:
+                        table.check_rows(rows := rows + block.size)
                     if block.size or ledger.entries:
                         yield block
                 for line in (end for first, last, _ in spans for end in (first, last)):

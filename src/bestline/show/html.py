@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from html import escape
 
 from bestline.show.calibration import Section
-from bestline.show.document import Document, as_html
+from bestline.show.document import Document, TextTable, as_html
 from bestline.show.picture import Picture, Style
 from bestline.show.view import View
 
@@ -47,8 +47,12 @@ def notebook_view(document: Document) -> str:
     return f'<style>{_STYLE}</style><div class="{classes}">{as_html(document)}</div>'
 
 
-def page(view: View, style: Style) -> str:
-    body = as_html(view.report) + _image(view.picture, style)
+def page(view: View, style: Style, svg: bytes | None = None, more: Sequence[TextTable] = ()) -> str:
+    """`svg` is the picture, if it is already drawn, and `more` goes below the report."""
+    image = (
+        _image(view.picture, style) if svg is None else _embedded(svg, "The points and the line")
+    )
+    body = as_html([*view.report, *more]) + image
     if view.passed_checks.lines:
         body += f"<h2>Checks with no flag</h2>{as_html([view.passed_checks])}"
     if view.steps:
@@ -74,10 +78,13 @@ def calibration_page(sections: Sequence[Section], style: Style) -> str:
 def _image(picture: Picture, style: Style) -> str:
     from bestline.show.plot import rendered
 
-    source = (
-        f"data:image/svg+xml;base64,{base64.b64encode(rendered(picture, style, 'svg')).decode()}"
-    )
-    return f'\n<img alt="The points, the line and its residuals" src="{source}">\n'
+    return _embedded(rendered(picture, style, "svg"), "The points, the line and its residuals")
+
+
+def _embedded(svg: bytes, description: str) -> str:
+    """As an image, an SVG file can run no script and load nothing."""
+    source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+    return f'\n<img alt="{description}" src="{source}">\n'
 
 
 def _whole(title: str, body: str) -> str:

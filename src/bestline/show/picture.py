@@ -14,6 +14,7 @@ from bestline.sums.rational import rounded
 from bestline.sums.sums import Array, Sums
 
 _LINE_STEPS = 100
+_REACH = 5  # spans of the data, past which a point would squash the others
 
 
 class Band(NamedTuple):
@@ -73,6 +74,13 @@ class Picture(NamedTuple):
     excluded: Excluded | None = None
     guides: Sequence[Guide] = ()
     marks: Sequence[Marks] = ()
+
+    def has_room_for(self, x: Array, y: Array) -> Array:
+        """Mark the further points that are near enough to those fitted to be drawn."""
+        is_near = np.isfinite(x) & np.isfinite(y)
+        for values, used in ((x, self.x), (y, self.y)):
+            is_near &= np.abs(values - used.mean()) <= _REACH * (np.ptp(used) or np.inf)
+        return np.asarray(is_near)
 
 
 def line_grid(equation: Equation) -> list[Fraction]:

@@ -31,7 +31,6 @@ _DENSITY_FROM, _CELLS = 20_000, 240
 _MANY = 3_000  # points, which merge into a cloud
 _MOST_PANELS = 36
 _MOST_HOLLOW = 5_000
-_HOLLOW_REACH = 5  # spans of the data, past which a point left out would squash the others
 
 
 class _Drawn(NamedTuple):
@@ -220,9 +219,7 @@ def _draw_excluded(ax: Axes, picture: Picture, colour: Any) -> list[Artist]:
     if picture.excluded is None:
         return []
     x, y, _ = picture.excluded
-    is_near = np.ones(len(x), bool)
-    for values, used in ((x, picture.x), (y, picture.y)):
-        is_near &= np.abs(values - used.mean()) <= _HOLLOW_REACH * (np.ptp(used) or np.inf)
+    is_near = picture.has_room_for(x, y)
     near, far = np.flatnonzero(is_near), int((~is_near).sum())
     near = near[:: len(near) // _MOST_HOLLOW + 1]
     x, y = _across(x[near], picture.equation), _up(y[near], picture.equation.y_axis)

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from bestline.axis import XValue
+from bestline.ledger import Reason
 from bestline.records import Check, Estimate, Interval
 from bestline.show.document import Document, Paragraph, TextTable
 from bestline.show.equation import Equation
@@ -23,10 +24,13 @@ from bestline.show.numbers import (
 )
 from bestline.show.terminal import printable
 from bestline.sums.rational import rounded
+from bestline.sums.sums import Array
 
 if TYPE_CHECKING:
     from bestline.show.picture import Picture
     from bestline.show.working.steps import Steps
+
+_OUTSIDE = "outside the data's range"
 
 
 class Uncertainty(NamedTuple):
@@ -70,6 +74,15 @@ class Readout(NamedTuple):
     text: str
 
 
+class RowAsRead(NamedTuple):
+    """A row's values before any straightening, NaN where missing, and why it was left out."""
+
+    number: int
+    x: XValue
+    y: float
+    reason: Reason | None
+
+
 @dataclass
 class View:
     """Each part is worked out when it is first wanted, and once."""
@@ -84,6 +97,9 @@ class View:
     derive: Callable[[], Mapping[str, Estimate]]
     draw: Callable[[], "Picture"]
     work: Callable[[], "Steps"] | None
+    read_x: Callable[..., Estimate] | None  # as `Fit.inverse` does
+    point_columns: Callable[[], dict[str, Array]]  # of the rows used
+    first_rows: Callable[[int], list[RowAsRead]]
 
     @cached_property
     def description(self) -> Description:
@@ -233,7 +249,23 @@ class View:
                     to_place(y, places[0]) if places and places[0] is not None else height,
                     *(span(*interval, place) for interval, place in zip(ends, places, strict=True)),
                     *bias_texts,
-                    "outside the data's range" if equation.is_outside(x) else "",
+                    _OUTSIDE * equation.is_outside(x),
                 ]
             )
         return TextTable([*header, *titles[:count], *of_bias, ""], rows)
+
+    def unknown(self, readings: Sequence[str], estimate: Estimate) -> TextTable:
+        """Describe the x that `read_x` found for one reading, or for several replicates."""
+        equation, (value, se, low, high) = self.equation, estimate
+        x, is_uncertain = equation.axis, not self.is_certain
+        if x.per:
+            found, *ends = (equation.x_text(x.position(v), se) for v in (value, low, high))
+            interval = " to ".join(dict.fromkeys(ends))
+        else:
+            place = place_within(low, high, value) if is_uncertain else None
+            found, interval = to_place(value, place), span(low, high, place)
+        is_outside = equation.is_outside(x.position(value))
+        header = [equation.y_axis.name, f"estimated {x.name}"]
+        header += [f"{percent(self.level)} interval"] * is_uncertain
+        row = [" ".join(readings), found, *[interval] * is_uncertain, _OUTSIDE * is_outside]
+        return TextTable([*map(printable, header), ""], [row])

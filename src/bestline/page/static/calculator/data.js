@@ -1,32 +1,30 @@
-/** The calculator's data: the text box, or else a file or a paste that is too long for the box. */
-import { element, find, input, root, showProblem } from "./view.js";
+/** The ways in for data: the text box, a file, or a paste that is too long for the box. */
+import { attach, detach, loaded, type } from "./model.js";
+import { box, element, input, root, write } from "./view.js";
 
-/** @import { Upload } from "./types.js" */
+/** @import { State, Store } from "./types.js" */
 
 const MOST_BYTES = 20_000_000;
-const TOO_LARGE = "The page takes up to 20 MB; use the command bestline fit for more.";
+const TOO_LARGE = { problem: "The page takes up to 20 MB; use the command bestline fit for more." };
 // A browser takes seconds to lay out a text box much longer than this.
 const LONGEST_IN_BOX = 100_000;
 
-const box = find("points", HTMLTextAreaElement);
-/** @type {{text: string} | {file: Upload} | null} */
-let attached = null;
-let setAside = ""; // what the box held before that
+/** @param {State} state */
+export function showData({ text, attached }) {
+  if (box.value !== text) box.value = text;
+  box.placeholder = attached ? "Or type points here" : "";
+  box.classList.toggle("set-aside", Boolean(attached));
+  write("attached-name", attached?.name ?? "");
+  element("attached").hidden = !attached;
+}
 
-export const currentData = () => attached ?? { text: box.value };
-
-/**
- * @param {typeof attached} data
- * @param {string} name
- */
-function attach(data, name = "") {
-  if (data && !attached) setAside = box.value;
-  if (data) box.value = "";
-  attached = data;
-  box.placeholder = data ? "Or type points here" : "";
-  element("attached-name").textContent = name;
-  element("attached").hidden = !data;
-  box.classList.toggle("set-aside", Boolean(data));
+/** @param {number} number */
+export function selectLine(number) {
+  const lines = box.value.split("\n");
+  const from = lines.slice(0, number - 1).reduce((sum, line) => sum + line.length + 1, 0);
+  box.focus();
+  box.setSelectionRange(from, from + (lines[number - 1]?.length ?? 0));
+  box.scrollTop = ((number - 0.5) / lines.length) * box.scrollHeight - box.clientHeight / 2;
 }
 
 /**
@@ -41,16 +39,20 @@ const base64Of = (file) =>
     reader.readAsDataURL(file);
   });
 
-/** @param {() => void} changed called when other data takes the place of the old */
-export function watchData(changed) {
+/** @param {Store} store */
+export function watchData({ state, update, calculate }) {
   /** @param {File | undefined} file */
   async function open(file) {
     if (!file) return;
-    if (file.size > MOST_BYTES) return showProblem(TOO_LARGE);
-    const content = await base64Of(file).catch(() => null);
-    if (content === null) return showProblem(`${file.name} cannot be read; choose a file.`);
-    attach({ file: { name: file.name, content } }, file.name);
-    changed();
+    const { name } = file;
+    if (file.size > MOST_BYTES) return update(attach(state(), { name, ...TOO_LARGE }));
+    update(attach(state(), { name }));
+    const { attached } = state();
+    const outcome = await base64Of(file).then(
+      (content) => ({ data: { file: { name, content } } }),
+      () => ({ problem: `${name} cannot be read; choose a file.` }),
+    );
+    if (state().attached === attached) calculate(loaded(state(), outcome));
   }
 
   input("file").addEventListener("change", () => {
@@ -66,25 +68,20 @@ export function watchData(changed) {
     });
   }
   box.addEventListener("paste", (event) => {
-    const pasted = event.clipboardData?.getData("text/plain") ?? "";
-    if (pasted.length <= LONGEST_IN_BOX) return;
+    const text = event.clipboardData?.getData("text/plain") ?? "";
+    if (text.length <= LONGEST_IN_BOX) return;
     event.preventDefault();
-    if (pasted.length > MOST_BYTES) return showProblem(TOO_LARGE);
-    const lines = pasted.trimEnd().split("\n").length;
-    attach({ text: pasted }, `Pasted text, ${lines.toLocaleString("en")} lines`);
-    changed();
+    const name = `Pasted text, ${text.trimEnd().split("\n").length.toLocaleString("en")} lines`;
+    calculate(
+      attach(state(), { name, ...(text.length > MOST_BYTES ? TOO_LARGE : { data: { text } }) }),
+    );
+  });
+  box.addEventListener("input", () => update(type(state(), box.value)));
+  box.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) calculate(state());
   });
   element("detach").addEventListener("click", () => {
-    attach(null);
-    box.value = setAside;
+    calculate(detach(state()));
     box.focus();
-    changed();
   });
-
-  // The typed text outlasts a reload.
-  box.value = sessionStorage.getItem("points") ?? box.value;
-  box.addEventListener("input", () => attach(null));
-  addEventListener("pagehide", () =>
-    sessionStorage.setItem("points", attached ? setAside : box.value),
-  );
 }

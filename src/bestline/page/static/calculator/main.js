@@ -1,123 +1,193 @@
+/** The screen is drawn from one state, and from the answer to it. Any other is marked as old. */
 import { Chart } from "../common/chart.js";
-import { make } from "../common/dom.js";
-import { asker, post } from "../common/server.js";
-import { watchData } from "./data.js";
-import { choiceIsStale, forgetChoice, noteChoice, question, showColumns } from "./form.js";
+import { fill, make } from "../common/dom.js";
+import { asker } from "../common/server.js";
+import { isSetting, showButtons, showControls, watchControls } from "./controls.js";
+import { showData, watchData } from "./data.js";
+import { watchLeaving } from "./leaving.js";
+import { fragmentOf, stateFrom } from "./link.js";
+import { recall, remember } from "./memory.js";
+import { attach, commit, isSame, isSameData, requestOf, start } from "./model.js";
 import { drawPlot } from "./plot.js";
-import { element, find, showBusy, showProblem, showReadouts, write } from "./view.js";
+import { showAnswer, showKept } from "./result.js";
+import { watchSaving } from "./saving.js";
+import { box, element, find, input, root, showBusy, view, write } from "./view.js";
 
-/** @import { Answer, Result } from "./types.js" */
+/** @import { Answer, Form, Request, State, Store } from "./types.js" */
 
-/** @type {{result: Result, asked: object} | null} */
-let shown = null;
+const EXAMPLE = start(box.defaultValue);
+const MESSAGE_MS = 6000;
 
-const redraw = () => shown && drawPlot(chart, shown.result);
-const chart = new Chart(find("chart", SVGSVGElement), redraw);
-const ask = asker("calculate", { show, fail, busy: showBusy });
-const calculate = () => ask(question());
+let state = EXAMPLE;
+/** Under which the state is remembered. It is empty before the first visit. */
+let key = "";
+/** @type {{answer: Answer, request?: Request}} */
+let shown = { answer: {} };
+/** @type {Form | undefined} the last, so that the controls outlast a failure */
+let form;
+/** @type {Request | undefined} the newest request, while any is unanswered */
+let asked;
+/** @type {(() => void)[]} */
+let waiting = [];
+let [message, messageTimer] = ["", 0];
+/** @type {{answer?: Answer, layers?: string[]}} what is on the screen, since drawing is slow */
+let drawn = {};
 
-function calculateAfresh() {
-  forgetChoice();
-  calculate();
+/** @type {Store} */
+const store = {
+  state: () => state,
+  answer: () => (isSameData(shown.request, requestOf(state)) ? shown.answer : undefined),
+  update,
+  calculate,
+  current,
+  say,
+};
+const chart = new Chart(find("chart", SVGSVGElement), drawChart);
+const ringAgain = watchLeaving(chart, store);
+const ask = asker("calculate", { show, fail: (problem) => show({ problem }, asked), busy });
+watchData(store);
+watchControls(store);
+watchSaving(store);
+addEventListener("pagehide", () => key && remember(key, state));
+
+/** The shell calls this each time that the address leads here. */
+export function enter() {
+  const [wanted, { hash }] = [history.state?.calculator, location];
+  const isNewLink = !wanted && hash && !(key && hash === fragmentOf(state));
+  if (!key || isNewLink || (wanted && wanted !== key)) {
+    if (key) remember(key, state);
+    const kept = isNewLink ? undefined : recall(wanted);
+    key = kept?.key ?? Math.random().toString(36);
+    calculate(kept?.state ?? (hash ? linked(hash) : EXAMPLE));
+  }
+  history.replaceState({ calculator: key }, "");
+  showAddress(hash);
+}
+
+/** @param {string} fragment */
+function linked(fragment) {
+  const found = stateFrom(fragment, isSetting);
+  return typeof found === "string" ? attach(state, { name: "A link", problem: found }) : found;
+}
+
+/**
+ * The address holds a link only while that is true. Otherwise it keeps data out of the history.
+ * @param {string} fragment
+ */
+function showAddress(fragment) {
+  const found = fragment && !state.attached && stateFrom(fragment, isSetting);
+  const isTrue = typeof found === "object" && fragmentOf(found) === fragmentOf(state);
+  view.showAddress(isTrue ? fragment : "");
+}
+
+/** @param {State} next */
+function update(next) {
+  state = next;
+  const { problem } = state.attached ?? {};
+  if (problem && problem !== shown.answer.problem)
+    [shown, form] = [{ answer: { problem } }, undefined];
+  if (view.link.hash) showAddress(view.link.hash);
+  say("");
+}
+
+/** @param {State} next */
+function calculate(next) {
+  update(commit(next));
+  const request = requestOf(state);
+  if (!request || isSame(request, asked)) return;
+  asked = request;
+  ask(request);
+}
+
+/** @type {Store["current"]} */
+async function current() {
+  if (!isSame(shown.request, requestOf(state))) calculate(state);
+  if (asked) await new Promise((done) => waiting.push(() => done(null)));
+  const { answer, request } = shown;
+  if (answer.result && request && isSame(request, requestOf(state)))
+    return { result: answer.result, request };
 }
 
 /**
  * @param {Answer} answer
- * @param {object} asked
+ * @param {Request} [request]
  */
-function show(answer, asked) {
-  if (choiceIsStale(answer)) return calculateAfresh();
-  showColumns(answer);
-  if (!answer.result) return fail(answer.problem);
-  shown = { result: answer.result, asked };
-  showOutcome();
-  showResult(answer.result);
-  redraw();
+function show(answer, request) {
+  if (state.attached?.problem) return;
+  shown = { answer, request };
+  form = answer.form ?? form;
+  if (answer.result && store.answer()) state = { ...state, unit: answer.result.picture.unit };
+}
+
+/** @param {boolean} isBusy */
+function busy(isBusy) {
+  if (!isBusy) asked = undefined;
+  draw();
+  if (isBusy) return;
+  for (const done of waiting) done();
+  waiting = [];
+}
+
+/** @param {string} text shown for a few seconds, or until the next change */
+function say(text) {
+  message = text;
+  clearTimeout(messageTimer);
+  if (text) messageTimer = setTimeout(say, MESSAGE_MS, "");
+  draw();
+}
+
+function draw() {
+  const request = requestOf(state);
+  const isRefused = Boolean(state.attached?.problem);
+  const isBusy = !isRefused && (!request || isSame(request, asked));
+  const isOld = !(isRefused || isBusy || isSame(request, shown.request));
+  showBusy(isBusy);
+  root.classList.toggle("old", isOld);
+  const status = isBusy
+    ? "Calculating…"
+    : isOld
+      ? "Out of date: this is from before your change."
+      : "";
+  write("status-text", message || status);
+  element("update").hidden = !isOld;
+
+  keepingFocus(() => {
+    const { answer } = shown;
+    showData(state);
+    showControls(state, form);
+    showButtons(answer, !state.attached, Boolean(store.answer()));
+    if (drawn.answer !== answer) showAnswer(answer);
+    if (drawn.answer !== answer || drawn.layers !== state.layers) drawChart();
+    showKept(state);
+    drawn = { answer, layers: state.layers };
+  });
 }
 
 /**
- * Take the old result away, since it no longer belongs to the data on the page.
- * @param {string} [problem]
+ * Notes come and go above the plot. Whatever is being used should stay under the finger.
+ * @param {() => void} change
  */
-function fail(problem) {
-  shown = null;
-  showOutcome(problem);
+function keepingFocus(change) {
+  const used = document.activeElement;
+  if (!used || !element("outcome").contains(used)) return change();
+  const { top } = used.getBoundingClientRect();
+  change();
+  const now = used.isConnected ? used : document.getElementById(used.id);
+  if (!now?.checkVisibility()) return element("outcome").focus({ preventScroll: true });
+  if (now !== used && now instanceof HTMLElement) now.focus({ preventScroll: true });
+  scrollBy(0, now.getBoundingClientRect().top - top);
 }
 
-/** @param {string} [problem] */
-function showOutcome(problem) {
-  showProblem(problem);
-  showReadouts(shown?.result.readouts ?? {});
-  element("result").hidden = !shown;
-  element("nothing").hidden = Boolean(shown);
-}
-
-/** @param {Result} result */
-function showResult(result) {
-  const { picture, prediction, per } = result;
-  // The server writes these four, and escapes every name in them.
-  for (const id of /** @type {const} */ (["meaning", "remarks", "details", "steps"])) {
-    element(id).innerHTML = result[id];
-  }
-  const [drawn, all] = [picture.x.length, picture.n].map((n) => n.toLocaleString("en"));
-  const sample = `All ${all} points are fitted. ${drawn} are drawn: the extremes and a random sample.`;
-  const texts = {
-    equation: result.equation.replace(/ - (?=[\d.e+-]+$)/, " − ").replace(/= -(?=\d)/, "= −"),
-    "slope-unit": per ? `, per ${per}` : "",
-    "intercept-unit": picture.is_date ? ", at 1970-01-01" : "",
-    "was-read": result.reading,
-    sampled: drawn === all ? "" : sample,
-  };
-  for (const [id, text] of Object.entries(texts)) write(id, text);
-  const rows = prediction?.problem ? [["", prediction.problem]] : (prediction?.rows ?? []);
-  element("prediction").replaceChildren(
-    ...rows.map(([name, text]) =>
-      make("div", name ? "" : "flag", make("dt", "", name), make("dd", "", text)),
-    ),
-  );
-}
-
-/** @param {string} kind */
-async function download(kind) {
-  const { content } = await (await post("download", { ...shown?.asked, kind })).json();
-  const href = URL.createObjectURL(
-    new Blob([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))]),
-  );
-  Object.assign(document.createElement("a"), { href, download: `bestline.${kind}` }).click();
-  URL.revokeObjectURL(href);
-}
-
-for (const id of ["form", "predict-form"]) {
-  element(id).addEventListener("submit", (event) => {
-    event.preventDefault();
-    calculate();
+function drawChart() {
+  const { result } = shown.answer;
+  if (!result) return;
+  const { always } = drawPlot(chart, result, state.layers);
+  ["show-confidence", "show-prediction"].forEach((id, k) => {
+    input(id).disabled = !result.picture.bands[k];
   });
-}
-for (const id of ["columns", "options", "reading"]) {
-  element(id).addEventListener("change", (event) => {
-    noteChoice(event.target);
-    calculate();
-  });
-}
-element("points").addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) calculate();
-});
-element("layers").addEventListener("change", redraw);
-for (const button of element("downloads").querySelectorAll("button")) {
-  button.addEventListener("click", () =>
-    download(button.value).catch((error) => {
-      showProblem(error.message);
-      element("problem").scrollIntoView({ block: "nearest" });
-    }),
+  fill(
+    element("keys"),
+    always.map(([style, name]) => make("li", "", make("i", `key ${style}`), name)),
   );
-}
-
-let isStarted = false;
-
-/** The shell calls this each time that the address leads here. */
-export function enter() {
-  if (isStarted) return;
-  isStarted = true;
-  watchData(calculateAfresh);
-  calculate();
+  ringAgain();
 }

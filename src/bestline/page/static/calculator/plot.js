@@ -1,52 +1,105 @@
-import { band, curve, diamond, label, uprights } from "../common/marks.js";
+import { band, curve, diamond, label, levelBars, uprights } from "../common/marks.js";
 import { extent } from "../common/ticks.js";
-import { input } from "./view.js";
 
 /** @import { Chart } from "../common/chart.js" */
-/** @import { Result } from "./types.js" */
+/** @import { Dot, Legend, Picture, Result, Rows } from "./types.js" */
+/** @typedef {[number, number, number][]} Spans */
 
 /**
+ * Return the points that are drawn, in the order of their rows.
+ * @param {Picture} picture
+ * @returns {Dot[]}
+ */
+export function dotsOf({ used, hollow }) {
+  /** @param {Rows} rows */
+  const dots = (rows) =>
+    rows.numbers.map((number, k) => ({
+      number,
+      x: rows.x[k],
+      y: rows.y[k],
+      isUsed: rows === used,
+    }));
+  return [...dots(used), ...dots(hollow)].sort((a, b) => a.number - b.number);
+}
+
+/** @type {(at: number[], middles: number[], sizes: number[] | null) => Spans} */
+const barsOf = (at, middles, sizes) =>
+  (sizes ?? []).map((size, k) => [at[k], middles[k] - size, middles[k] + size]);
+
+/**
+ * Draw the plot, and return its legend: what is always drawn, and the layers that were asked for.
  * @param {Chart} chart
  * @param {Result} result
+ * @param {string[]} layers
+ * @returns {{always: Legend, asked: Legend}}
  */
-export function drawPlot(chart, { picture, prediction, equation }) {
-  const { x, y, fitted, sigma, line } = picture;
-  const [confidence, limits] = ["show-confidence", "show-prediction"].map((id, k) => {
-    input(id).disabled = !picture.bands[k];
-    return input(id).checked ? picture.bands[k] : undefined;
-  });
-  /** @type {[number, number, number][]} */
-  const bars = (sigma ?? []).map((size, k) => [x[k], y[k] - size, y[k] + size]);
-  /** @type {[number, number, number][]} */
-  const gaps = x.map((at, k) => [at, y[k], fitted[k]]);
-  const at = prediction?.at && { x: prediction.at[0], y: prediction.at[1] };
+export function drawPlot(chart, { picture, equation }, layers) {
+  const { used, fitted, line, marks, guides } = picture;
+  const [confidence, limits] = ["confidence", "prediction"].map((name, k) =>
+    layers.includes(name) ? picture.bands[k] : undefined,
+  );
+  const [xBars, yBars] = [
+    barsOf(used.y, used.x, picture.x_sigma),
+    barsOf(used.x, used.y, picture.y_sigma),
+  ];
+  /** @type {Spans | false} */
+  const gaps = layers.includes("residuals") && used.x.map((at, k) => [at, used.y[k], fitted[k]]);
+  const dots = dotsOf(picture);
+  const places = [...dots, ...marks];
   const reach = [confidence, limits].flatMap((ends) => (ends ? [...ends.low, ...ends.high] : []));
 
   chart.frame({
-    x: extent([...line.x, ...(at ? [at.x] : [])]),
-    y: extent([...y, ...line.y, ...reach, ...bars.flatMap((bar) => bar.slice(1)), at?.y ?? y[0]]),
+    x: extent([...line.x, ...places.map(({ x }) => x), ...xBars.flatMap((bar) => bar.slice(1))]),
+    y: extent([
+      ...line.y,
+      ...places.map(({ y }) => y),
+      ...yBars.flatMap((bar) => bar.slice(1)),
+      ...reach,
+    ]),
     xLabel: picture.x_label,
     yLabel: picture.y_label,
+    xLog: picture.x_log,
+    yLog: picture.y_log,
     isDate: picture.is_date,
     description: `Scatter plot with the line ${equation}`,
   });
   const fittedLine = curve(chart, line, "fitted");
-  const isCrowded = x.length > 250;
+  const isCrowded = dots.length > 250;
+  const cap = isCrowded ? 0 : chart.em / 4;
   chart.draw(
     [
       confidence && band(chart, line.x, confidence),
       limits && curve(chart, { x: line.x, y: limits.low }, "limits"),
       limits && curve(chart, { x: line.x, y: limits.high }, "limits"),
-      input("show-residuals").checked && uprights(chart, gaps, "residual"),
-      sigma && uprights(chart, bars, "error-bars", chart.em / 4),
-      at && curve(chart, { x: [line.x[0], at.x], y: [line.y[0], at.y] }, "onward"),
+      ...guides.map((guide) => curve(chart, guide, "guide")),
+      gaps && uprights(chart, gaps, "residual"),
+      picture.y_sigma && uprights(chart, yBars, "error-bars", cap),
+      picture.x_sigma && levelBars(chart, xBars, cap),
+      ...marks.map(({ x, y }) => curve(chart, { x: [line.x[0], x], y: [line.y[0], y] }, "onward")),
       !isCrowded && fittedLine,
     ],
-    x.map((across, k) => ({ x: across, y: y[k] })),
+    dots,
     [
       isCrowded && fittedLine,
-      at && diamond(chart, at, "other"),
-      at && label(chart, at, "predicted"),
+      ...marks.flatMap((at) => [diamond(chart, at, "other"), label(chart, at, at.label)]),
     ],
   );
+  [...chart.dots.children].forEach((circle, k) => {
+    circle.classList.toggle("left-out", !dots[k].isUsed);
+  });
+
+  /** @type {(style: string, name: string | false | null | undefined) => Legend} */
+  const key = (style, name) => (name ? [[style, name]] : []);
+  return {
+    always: [
+      ...key("sigma", picture.y_sigma && "error bars, ± 1 sigma"),
+      ...key("left-out", picture.hollow_label),
+      ...guides.flatMap((guide) => key("guide", guide.label)),
+    ],
+    asked: [
+      ...key("residual", gaps && "residuals"),
+      ...key("band", confidence?.label),
+      ...key("limits", limits?.label),
+    ],
+  };
 }

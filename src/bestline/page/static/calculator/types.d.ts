@@ -1,49 +1,125 @@
-// What web/question.py takes and web/calculator.py gives.
-import type { Curve } from "../common/chart.js";
+import type { Curve, Point } from "../common/chart.js";
 import type { Readouts } from "../common/view.js";
 
-export type Chosen = (number | null)[];
+/** Each control's text, by its name. One that is empty is left out. */
+export type Settings = Record<string, string>;
+export type Data = { text: string } | { file: { name: string; content: string } };
 
-export interface Upload {
+/** What stands in place of the box's text. With neither data nor a problem, it is being read. */
+export interface Attached {
   name: string;
-  content: string;
+  data?: Data;
+  problem?: string;
+  before: Pick<State, "text" | "basis" | "settings">;
 }
 
-export interface Column {
-  name: string;
-  position: number;
-  usable: boolean;
+export interface State {
+  text: string;
+  /** The text that the settings were made for. */
+  basis: string;
+  attached: Attached | null;
+  settings: Settings;
+  /** Those of the data before this, until the next change. */
+  cleared: Settings | null;
+  /** What the numbers of rows count, such as "line". */
+  unit: string;
+  layers: string[];
+  showsLines: boolean;
+}
+
+// What page/question.py takes, and page/calculator.py gives.
+export type Request = Data & { settings: Settings; lines: boolean };
+
+export interface Rows extends Curve {
+  numbers: number[];
 }
 
 export interface Picture {
   x_label: string;
   y_label: string;
+  x_log: number;
+  y_log: number;
   is_date: boolean;
-  n: number;
-  x: number[];
-  y: number[];
+  subtitle: string;
+  sampled: string;
+  unit: string;
+  used: Rows;
   fitted: number[];
-  sigma: number[] | null;
+  x_sigma: number[] | null;
+  y_sigma: number[] | null;
+  hollow: Rows;
+  hollow_label: string;
   line: Curve;
-  bands: { low: number[]; high: number[] }[];
+  bands: { label: string; low: number[]; high: number[] }[];
+  guides: (Curve & { label: string })[];
+  marks: (Point & { label: string })[];
+}
+
+export interface Button {
+  title: string;
+  detail: string;
+  changes: Settings;
+  control: string;
 }
 
 export interface Result {
   equation: string;
+  title: string;
   readouts: Readouts;
-  per: string | null;
+  slope_unit: string;
+  intercept_unit: string;
   reading: string;
+  offers: Button[];
   meaning: string;
   remarks: string;
   details: string;
-  steps: string;
+  steps: { html: string; text: string; latex: string } | null;
   picture: Picture;
-  prediction: { rows?: [string, string][]; at?: [number, number]; problem?: string } | null;
+  predict: [string, string][];
+  inverse: [string, string][];
+}
+
+export interface Form {
+  offered: string[];
+  lists: Record<string, [value: string, text: string][]>;
+  taken: Settings;
+  in_force: [name: string, text: string][];
+}
+
+export interface Line {
+  number: number;
+  fate: string;
+  is_used: boolean;
+  can_switch: boolean;
+  values: string[];
+  cells: string[];
 }
 
 export interface Answer {
-  columns: Column[];
-  chosen: Chosen;
+  form?: Form;
   result?: Result;
   problem?: string;
+  mends?: Button[];
+  line?: number | null;
+  lines?: Line[];
+}
+
+export interface Dot extends Point {
+  number: number;
+  isUsed: boolean;
+}
+
+/** A mark's class and its name. */
+export type Legend = [style: string, name: string][];
+
+export interface Store {
+  state(): State;
+  /** The answer on the screen, if it is for the data that the state holds. */
+  answer(): Answer | undefined;
+  /** Show a state. Whatever was calculated for another is then marked as old. */
+  update(state: State): void;
+  calculate(state: State): void;
+  /** Calculate if need be, and return the result once it is on the screen. */
+  current(): Promise<{ result: Result; request: Request } | undefined>;
+  say(message: string): void;
 }

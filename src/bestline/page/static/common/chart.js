@@ -1,5 +1,6 @@
 import { fill } from "./dom.js";
-import { dateTicks, numberTicks } from "./ticks.js";
+import { dateTicks, logTicks, numberTicks } from "./ticks.js";
+import { wrapped } from "./wrapping.js";
 
 /** @import { Range } from "./ticks.js" */
 /** @typedef {{x: number, y: number}} Point */
@@ -12,7 +13,12 @@ import { dateTicks, numberTicks } from "./ticks.js";
  * @property {string} yLabel
  * @property {string} description what the chart shows, for a screen reader
  * @property {boolean} [isDate]
+ * @property {number} [xLog] for values that are logs, the natural log of their base
+ * @property {number} [yLog]
  */
+
+const NAME_LINES = 4;
+const LEADING = 1.2;
 
 /**
  * @param {Element} node
@@ -45,6 +51,10 @@ export function shape(tag, attributes = {}, ...children) {
  */
 const scale = (from, to) => (value) =>
   to[0] + ((value - from[0]) / (from[1] - from[0])) * (to[1] - to[0]);
+
+/** @type {(range: Range, count: number, logOfBase?: number) => import("./ticks.js").Tick[]} */
+const ticksOf = (range, count, logOfBase) =>
+  logOfBase ? logTicks(range, count, logOfBase) : numberTicks(range, count);
 
 /** Axes, marks and dots in an `<svg>`, in screen pixels so that text and squares keep their shape. */
 export class Chart {
@@ -94,10 +104,15 @@ export class Chart {
    */
   frame(axes) {
     const { width, height, em } = this.#measure();
-    const yTicks = numberTicks(axes.y, Math.max(3, height / em / 5));
+    const yTicks = ticksOf(axes.y, Math.max(3, height / em / 5), axes.yLog);
     const widest = Math.max(3, ...yTicks.map((tick) => tick.text.length));
-    const [left, top] = [Math.round(em * (2.1 + 0.6 * widest)), Math.round(em * 0.7)];
-    const [right, bottom] = [Math.max(left + 1, width - em), Math.max(top + 1, height - em * 3.2)];
+    const names = {
+      x: wrapped(axes.xLabel, width * 0.75, em, NAME_LINES),
+      y: wrapped(axes.yLabel, height * 0.75, em, NAME_LINES),
+    };
+    const left = Math.round(em * (0.9 + LEADING * names.y.length + 0.6 * widest));
+    const [top, right] = [Math.round(em * 0.7), Math.max(left + 1, width - em)];
+    const bottom = Math.max(top + 1, height - em * (2 + LEADING * names.x.length));
     Object.assign(this, { em, ranges: axes, box: { left, right, top, bottom } });
     this.x = scale(axes.x, [left, right]);
     this.y = scale(axes.y, [bottom, top]);
@@ -108,21 +123,21 @@ export class Chart {
       set(layer, { ...view, viewBox: Object.values(view).join(" ") });
     }
     set(this.svg, { "aria-label": axes.description });
-    fill(this.#axes, this.#axisMarks(axes, yTicks));
+    fill(this.#axes, this.#axisMarks(axes, yTicks, names));
   }
 
   /**
    * @param {Axes} axes
    * @param {import("./ticks.js").Tick[]} yTicks
+   * @param {{x: string[], y: string[]}} names the lines of each axis's name
    */
-  #axisMarks(axes, yTicks) {
+  #axisMarks(axes, yTicks, names) {
     const { em, box } = this;
     /** @param {number} room for each label, in ems */
-    const ticksFor = (room) =>
-      (axes.isDate ? dateTicks : numberTicks)(
-        axes.x,
-        Math.min(9, Math.max(2, (box.right - box.left) / em / room)),
-      );
+    const ticksFor = (room) => {
+      const count = Math.min(9, Math.max(2, (box.right - box.left) / em / room));
+      return axes.isDate ? dateTicks(axes.x, count) : ticksOf(axes.x, count, axes.xLog);
+    };
     const longest = Math.max(...ticksFor(5).map((tick) => tick.text.length));
     const xTicks = ticksFor(Math.max(5, longest));
     const grid = [
@@ -143,8 +158,16 @@ export class Chart {
       ...yTicks.map(({ at, text }) =>
         shape("text", { class: "end", x: box.left - em / 2, y: this.y(at) + em / 3 }, text),
       ),
-      shape("text", { class: "name", x: middle.x, y: box.bottom + em * 2.8 }, axes.xLabel),
-      shape("text", { class: "name", transform: turned }, axes.yLabel),
+      ...names.x.map((line, k) =>
+        shape(
+          "text",
+          { class: "name", x: middle.x, y: box.bottom + em * (2.8 + LEADING * k) },
+          line,
+        ),
+      ),
+      ...names.y.map((line, k) =>
+        shape("text", { class: "name", transform: turned, y: em * LEADING * k }, line),
+      ),
     ];
   }
 

@@ -61,6 +61,20 @@ export function uprights(chart, spans, style, cap = 0) {
 }
 
 /**
+ * Draw error bars in x.
+ * @param {Chart} chart
+ * @param {[y: number, from: number, to: number][]} spans
+ * @param {number} cap in pixels
+ */
+export function levelBars(chart, spans, cap) {
+  const strokes = spans.map(([y, ...ends]) => {
+    const [at, [from, to]] = [chart.y(y), ends.map(chart.x)];
+    return `M${from} ${at}H${to}M${from} ${at - cap}v${2 * cap}M${to} ${at - cap}v${2 * cap}`;
+  });
+  return shape("path", { class: "line error-bars", d: strokes.join("") });
+}
+
+/**
  * Draw a square on each residual, on the side away from the line if there is room.
  * @param {Chart} chart
  * @param {Point[]} points

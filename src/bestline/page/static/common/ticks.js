@@ -55,6 +55,33 @@ export function numberTicks(range, count) {
   }));
 }
 
+/**
+ * Return ticks for a range of logs, at round values of the originals.
+ * @param {Range} range
+ * @param {number} count
+ * @param {number} logOfBase
+ * @returns {Tick[]}
+ */
+export function logTicks(range, count, logOfBase) {
+  const [low, high] = range.map((end) => (end * logOfBase) / Math.LN10); // in powers of ten
+  if (high - low < 1) {
+    const ticks = numberTicks([10 ** low, 10 ** high], count);
+    return ticks.map(({ at, text }) => ({ at: Math.log(at) / logOfBase, text }));
+  }
+  const each = count / (high - low);
+  const digits = each > 2 ? [1, 2, 5] : each > 1.4 ? [1, 3] : [1];
+  return multiples([low - 1, high], Math.max(1, Math.round(1 / each)))
+    .flatMap((power) => digits.map((digit) => ({ digit, power, log: power + Math.log10(digit) })))
+    .filter(({ log }) => low <= log && log <= high)
+    .map(({ digit, power, log }) => ({
+      at: (log * Math.LN10) / logOfBase,
+      text:
+        low > -5 && high < 7
+          ? String(Number(`${digit}e${power}`))
+          : `${digit}e${power}`.replace("-", "−"),
+    }));
+}
+
 const CLOCK_STEPS = [1, 5, 15, 30, 60, 300, 900, 1800, 3600, 10_800, 21_600, 43_200];
 const DAY_STEPS = [1, 2, 7, 14];
 

@@ -71,7 +71,7 @@ export function viewOf(name) {
     showAddress(ending) {
       link.href = new URL(ending, link.href).href;
       if (root.isConnected && location.href !== link.href)
-        history.replaceState(null, "", link.href);
+        history.replaceState(history.state, "", link.href);
     },
   };
 }

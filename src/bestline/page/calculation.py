@@ -1,0 +1,182 @@
+"""One question worked out: its table, its line and one view. The screen and downloads share it."""
+
+import contextlib
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from bestline import Line
+from bestline.errors import DataError, Mend
+from bestline.methods import METHODS
+from bestline.options import ABOUT, Span, checked, conditions_in
+from bestline.page import columns as picking
+from bestline.page.controls import ON, ONE_NUMBER, READING, items_in, method_of, offered
+from bestline.page.question import Question
+from bestline.reading import ColumnInfo, ReadOptions, Table, parse_text, read_content
+from bestline.records import Estimate
+from bestline.show.document import TextTable
+from bestline.show.view import View
+
+MOST_ROWS = 1_000_000
+_Result = TypeVar("_Result")
+
+
+class Unknown(NamedTuple):
+    """The x that was read off the line for some readings of y."""
+
+    readings: list[float]
+    estimate: Estimate
+    table: TextTable
+
+
+class Calculation:
+    """`run` fills in all that it can. What it has reached is shown even if it is then refused."""
+
+    def __init__(self, question: Question) -> None:
+        self.question, self.settings = question, question.settings
+        self.table: Table | None = None
+        self.sheets: list[str] = []
+        self.exclude: tuple[Span, ...] = ()
+        self.columns: list[ColumnInfo] = []
+        self.taken: dict[str, ColumnInfo] = {}  # by control
+        self.refusals: dict[str, DataError] = {}  # by control, of what does not stop the fit
+
+    @property
+    def offered(self) -> list[str]:
+        x, format = self.taken.get("x"), self.settings.get("date_format", "")
+        return offered(self.settings, bool(x and x.holds_dates) or "%" in format)
+
+    def run(self) -> Line:
+        reading = {name: self._value(name) for name in READING if name in self.settings}
+        self.table = table = read_content(self.question.content, self.question.name, **reading)
+        table.check_rows, self.sheets = _refuse_too_many, table.sheets()
+        if "exclude" in self.settings:
+            self.exclude = self._value("exclude")
+        self.columns = table.pin(self.exclude)
+        pair = picking.pair_from(self.columns, self._column("x"), self._column("y"))
+        self.taken = {name: column for name, column in zip("xy", pair, strict=True) if column}
+        if len(self.taken) < 2:
+            table.select(None, None, exclude=self.exclude)  # which says what the table lacks
+            raise DataError("a line needs a column of numbers for x, and another for y")
+        x, y = (self._wanted(self.taken[name]) for name in "xy")
+        self.line = METHODS[method_of(self.settings)].load()(x, y, data=table, **self._keywords())
+        return self.line
+
+    @cached_property
+    def prediction(self) -> dict[str, Any]:
+        """The keywords that add the prediction to a report."""
+        at = self.settings.get("predict")
+        return self._aside("predict", lambda: {"predict": [at], **self._new_point()}) or {}
+
+    @cached_property
+    def view(self) -> View:
+        view = self._aside("predict", lambda: self.line.view(**self.prediction))
+        if view is None:
+            self.prediction = {}
+        return view or self.line.view()
+
+    @cached_property
+    def unknown(self) -> Unknown | None:
+        read_x = self.view.read_x
+
+        def read() -> Unknown | None:
+            texts = [text for item in items_in(self.settings["inverse"]) for text in item.split()]
+            readings = [_number("inverse", text) for text in texts]
+            estimate = read_x and read_x(readings, **self._new_point())
+            return estimate and Unknown(readings, estimate, self.view.unknown(texts, estimate))
+
+        return self._aside("inverse", read)
+
+    def _aside(self, control: str, work: Callable[[], _Result]) -> _Result | None:
+        """A bad x or y to read the line at should not take the fit off the page."""
+        try:
+            return work() if control in self.settings else None
+        except DataError as error:
+            self.refusals[control] = error
+            return None
+
+    def _keywords(self) -> dict[str, object]:
+        names, settings = self.offered, self.settings
+        keywords: dict[str, object] = {"between": (settings.get("from"), settings.get("to"))}
+        for name in ABOUT.keys() & names:
+            if ABOUT[name].kind == "column or number":
+                keywords[name] = self._third(name, name)
+            elif name in settings:
+                keywords[name] = self._value(name)
+        if "w" in names:
+            keywords[settings["weighting"]] = self._third("w", settings["weighting"])
+        elif "weighting" in names:
+            keywords["weights"] = settings.get("weighting")
+        return keywords
+
+    def _value(self, name: str) -> Any:
+        """Turn a setting into the value of the keyword with its name."""
+        text, about = self.settings[name], (ABOUT | READING)[name]
+        match about.kind:
+            case "switch":
+                return text == ON
+            case "texts":
+                return items_in(text)
+            case "conditions":
+                return conditions_in(items_in(text))
+            case "lines":
+                return checked(name, about, re.split(r"\s*[,;]\s*", text.strip(",;")))
+            case "count":
+                return checked(name, about, int(text) if re.fullmatch("[0-9]{1,9}", text) else text)
+            case "positive":
+                return _number(name, text)
+        return text
+
+    def _wanted(self, column: ColumnInfo) -> str | int:
+        """A column that the page chose goes by name, so that the reader asks if that is unsure."""
+        is_unique = sum(each.name == column.name for each in self.columns) == 1
+        is_ours = self.settings.keys().isdisjoint("xy")
+        return (
+            column.name if is_ours and is_unique and picking.is_named(column) else column.position
+        )
+
+    def _column(self, control: str) -> ColumnInfo | None:
+        return {str(column.position): column for column in self.columns}.get(
+            self.settings.get(control, "")
+        )
+
+    def _third(self, control: str, option: str) -> int | float | None:
+        """Return the position of a further column, or the number that stands for every row."""
+        if self.settings.get(control) == ONE_NUMBER:
+            if (number := f"{control}_number") not in self.settings:
+                raise DataError("one number is to stand for every row", Mend(number))
+            return _number(number, self.settings[number])
+        column = self._column(control)
+        if not column and (control == "w" or option in METHODS[method_of(self.settings)].needs):
+            x, y = self.taken["x"], self.taken["y"]
+            column = picking.third_from(self.columns, option, x, y, control)
+        if column:
+            self.taken[control] = column
+        return column and column.position
+
+    def _new_point(self) -> dict[str, float]:
+        """Return the weight or sigma of a new point. If all rows share one, it has that too."""
+        for name in ("new_point", "w_number"):
+            if name in self.settings and name in self.offered:
+                keyword = self.settings["weighting"].removesuffix("s")
+                return {keyword: _number(name, self.settings[name])}
+        return {}
+
+
+def _number(control: str, text: str) -> float:
+    """Read a typed number, with either decimal mark. 1,250 could be two, and so is refused."""
+    with contextlib.suppress(DataError):
+        options = ReadOptions(decimal=None if "," in text else ".", date_format="none")
+        column = parse_text([text], control, options)
+        if column.kind == "number" and column.is_complete():
+            return float(column.scaled().floats()[0])
+    raise DataError(f"is {text!r:.60}; give a number such as 1250 or 1.25", option=control)
+
+
+def _refuse_too_many(rows: int) -> None:
+    """A small compressed file can hold any number of rows."""
+    if rows > MOST_ROWS:
+        raise DataError(
+            f"the page takes up to {MOST_ROWS:,} rows; use the command bestline fit for more"
+        )

@@ -1,0 +1,70 @@
+"""An error in the page's terms: its options are controls, and its mends are buttons."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from bestline.errors import DataError, Mend
+from bestline.methods import LEAST_SQUARES
+from bestline.page.calculation import Calculation
+from bestline.page.controls import CONTROLS, OFF, ON, ONE_NUMBER, control_for, items_in, text_of
+from bestline.page.wording import capitalized, sentence
+from bestline.show.terminal import printable
+
+
+class Button(NamedTuple):
+    """It changes some settings, or else takes the user to a control."""
+
+    title: str
+    detail: str = ""
+    changes: Mapping[str, str] = {}
+    control: str = ""
+
+
+def problem(error: DataError, calculation: Calculation) -> dict[str, object]:
+    """Return the cause, a button for each way through, and the line at fault if there is one."""
+    buttons = [button(mend, calculation) for mend in error.mends]
+    if error.option and not buttons:
+        buttons = [button(Mend(error.option), calculation)]
+    place = error.place
+    return {
+        "problem": worded(DataError(error.problem, option=error.option), calculation),
+        "mends": buttons,
+        "line": place.number if place and place.unit == "line" else None,
+    }
+
+
+def worded(error: DataError, calculation: Calculation) -> str:
+    def spell(mend: Mend) -> str:
+        return f"“{CONTROLS[control_for(mend.option, calculation.settings)].label}”"
+
+    return sentence(error, spell)
+
+
+def button(mend: Mend, calculation: Calculation) -> Button:
+    name, value = control_for(mend.option, calculation.settings), mend.value
+    # "if it is data" and "to leave it out" become "It is data" and "Leave it out".
+    title = capitalized(mend.when.removeprefix("if ").removeprefix("to "))
+    if value is None:
+        going = f"Set “{CONTROLS[name].label}”"
+        return Button(title or going, going * bool(title), control=name)
+    if isinstance(value, list):  # more lines or marks, beside those already given
+        added = text_of(map(str, value))
+        before = items_in(calculation.settings.get(name, ""))
+        text = text_of(dict.fromkeys([*before, *map(str, value)]))
+    else:
+        text = (ON if value else OFF) if isinstance(value, bool) else str(value)
+        added = text = "" if (name, text) == ("method", LEAST_SQUARES) else text
+    detail = described(name, added, calculation)
+    return Button(title or detail, detail * bool(title), {name: text})
+
+
+def described(name: str, text: str, calculation: Calculation) -> str:
+    """Return a setting as the page shows it, such as "Weights: 1/x²"."""
+    control = CONTROLS[name]
+    if control.kind == "switch":
+        return control.label
+    words = control.choices
+    if control.kind == "column":
+        words = {str(c.position): c.name for c in calculation.columns} | {ONE_NUMBER: "one number"}
+    text = words.get(text, text)
+    return printable(f"{control.label}: {text if len(text) <= 60 else text[:59] + '…'}")

@@ -1,0 +1,137 @@
+/** The controls show the state's settings and change them. Python says which of them apply. */
+import { fill, make } from "../common/dom.js";
+import { selectLine } from "./data.js";
+import { pick, restore, set } from "./model.js";
+import { element, find, root, write } from "./view.js";
+
+/** @import { Answer, Button, Form, State, Store } from "./types.js" */
+
+const fields = /** @type {(HTMLInputElement | HTMLSelectElement)[]} */ ([
+  ...root.querySelectorAll(".control [name]"),
+]);
+const layers = [...element("layers").querySelectorAll("input")];
+const layerOf = (/** @type {Element} */ box) => box.id.replace("show-", "");
+const FIXED_CHOICES = new Map(
+  fields.map((field) => [
+    field.name,
+    [...field.querySelectorAll("option")].map(({ value }) => value),
+  ]),
+);
+
+/**
+ * Say whether a control of this name could hold this text.
+ * @param {string} name
+ * @param {string} text
+ */
+export function isSetting(name, text) {
+  const field = fields.find((each) => each.name === name);
+  const choices = field?.type === "checkbox" ? ["on"] : FIXED_CHOICES.get(name);
+  return Boolean(choices && (choices.length ? choices.includes(text) : !/[\r\n]/.test(text)));
+}
+
+/**
+ * @param {State} state
+ * @param {Form} [form] from the last answer that had one
+ */
+export function showControls(state, form) {
+  for (const field of fields) {
+    const { name } = field;
+    const list = form?.lists[name];
+    let text = state.settings[name] ?? "";
+    field.closest(".control")?.toggleAttribute("hidden", !form?.offered.includes(name));
+    if (list) {
+      if (!list.some(([value]) => value === text)) text = form.taken[name] ?? "";
+      fill(
+        field,
+        list.map(([value, words]) => new Option(words, value)),
+      );
+    }
+    if (field instanceof HTMLInputElement && field.type === "checkbox")
+      field.checked = Boolean(text);
+    else if (field.value !== text) field.value = text;
+  }
+  for (const box of layers) box.checked = state.layers.includes(layerOf(box));
+  element("inverse-form").hidden = !form?.offered.includes("inverse");
+  element("cleared").hidden = !state.cleared;
+  write("show-table", state.showsLines ? "Hide the table" : "Show the table");
+  find("understood", HTMLDetailsElement).open = state.showsLines;
+}
+
+/**
+ * What a button does is kept in it as text, so that one which is drawn again stays as it is.
+ * @param {Partial<Button> & {line?: number}} does
+ * @param {(Node | string)[]} children
+ */
+function button({ changes, control, line }, ...children) {
+  const made = make("button", "", ...children);
+  made.dataset.does = JSON.stringify({ changes, control, line });
+  return made;
+}
+
+/**
+ * Draw the answers to a question, what else is on offer, and the settings in force.
+ * @param {Answer} answer
+ * @param {boolean} isTyped
+ * @param {boolean} isUsable false if the buttons are for data that has since changed
+ */
+export function showButtons({ mends = [], line, result, form }, isTyped, isUsable) {
+  /** @param {Button} each */
+  const drawn = (each) =>
+    button(each, each.title, ...(each.detail ? [" ", make("small", "", each.detail)] : []));
+  const toLine = line && isTyped ? [button({ line }, `Go to line ${line}`)] : [];
+  fill(element("mends"), isUsable ? [...mends.map(drawn), ...toLine] : []);
+  fill(element("offers"), result?.offers.map(drawn) ?? []);
+  fill(
+    element("in-force"),
+    (form?.in_force ?? []).map(([name, text]) =>
+      make("li", "", button({ changes: { [name]: "" } }, make("span", "unseen", "Clear "), text)),
+    ),
+  );
+}
+
+/** @param {string} name */
+function goTo(name) {
+  element(name).closest("details")?.setAttribute("open", "");
+  element(name).focus();
+}
+
+/** @param {Store} store */
+export function watchControls({ state, answer, update, calculate }) {
+  for (const field of fields) {
+    const { name } = field;
+    const changed = () => {
+      const taken = answer()?.form?.taken;
+      if (taken && (name === "x" || name === "y")) return pick(state(), name, field.value, taken);
+      const isOff =
+        field instanceof HTMLInputElement && field.type === "checkbox" && !field.checked;
+      return set(state(), { [name]: isOff ? "" : field.value });
+    };
+    if (field.type === "text") field.addEventListener("input", () => update(changed()));
+    field.addEventListener("change", () => calculate(changed()));
+  }
+  for (const form of root.querySelectorAll("form")) {
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      calculate(state());
+    });
+  }
+  element("outcome").addEventListener("click", ({ target }) => {
+    const does = target instanceof Element && target.closest("button")?.dataset.does;
+    if (!does) return;
+    const { changes, control, line } = JSON.parse(does);
+    if (line) selectLine(line);
+    else if (control) goTo(control);
+    else calculate(set(state(), changes));
+  });
+  element("layers").addEventListener("change", () =>
+    update({ ...state(), layers: layers.filter((box) => box.checked).map(layerOf) }),
+  );
+  element("understood")
+    .querySelector("summary")
+    ?.addEventListener("click", (event) => {
+      event.preventDefault();
+      calculate({ ...state(), showsLines: !state().showsLines });
+    });
+  element("update").addEventListener("click", () => calculate(state()));
+  element("restore").addEventListener("click", () => calculate(restore(state())));
+}

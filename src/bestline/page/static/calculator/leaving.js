@@ -1,0 +1,95 @@
+/** Leaving a row out, or putting it back: by its point on the plot, or by its tick in the table. */
+import { set, shape } from "../common/chart.js";
+import { isLeftOut, switchRow } from "./model.js";
+import { dotsOf } from "./plot.js";
+import { element, write } from "./view.js";
+
+/** @import { Chart } from "../common/chart.js" */
+/** @import { Dot, Store } from "./types.js" */
+
+const REACH = 22; // in pixels, half of what a finger needs
+/** @type {Record<string, number>} */
+const STEPS = {
+  ArrowRight: 1,
+  ArrowDown: 1,
+  ArrowLeft: -1,
+  ArrowUp: -1,
+  PageDown: 20,
+  PageUp: -20,
+};
+
+/**
+ * Return a function that rings the chosen point again, after the plot has been drawn.
+ * @param {Chart} chart
+ * @param {Store} store
+ */
+export function watchLeaving(chart, { state, answer, calculate, say }) {
+  const { svg } = chart;
+  const ring = svg.appendChild(shape("path", { class: "ring", "aria-hidden": "true" }));
+  /** @type {number | undefined} the number of its row */
+  let chosen;
+
+  const picture = () => answer()?.result?.picture;
+  function dots() {
+    const shown = picture();
+    return shown ? dotsOf(shown) : [];
+  }
+
+  /** @param {Dot | undefined} dot */
+  function choose(dot) {
+    chosen = dot?.number;
+    const r = chart.radius + 4;
+    const d = dot && `M${chart.x(dot.x) - r} ${chart.y(dot.y)}a${r} ${r} 0 1 1 0 0.01z`;
+    set(ring, { d: d ?? "" });
+    svg.classList.toggle("over-point", Boolean(dot));
+    const spoken =
+      dot &&
+      svg.matches(":focus-visible") &&
+      `${picture()?.unit} ${dot.number}, ${dot.isUsed ? "used" : "left out"}`;
+    write("spoken", spoken || "");
+  }
+
+  /** @param {MouseEvent} event */
+  function nearest(event) {
+    const { x, y } = chart.pixelUnder(event);
+    /** @param {Dot} dot */
+    const distance = (dot) => Math.hypot(chart.x(dot.x) - x, chart.y(dot.y) - y);
+    return dots()
+      .filter((dot) => distance(dot) <= REACH)
+      .sort((a, b) => distance(a) - distance(b))[0];
+  }
+
+  /** @param {Dot | undefined} dot */
+  function flip(dot) {
+    if (!answer()) say("The data has changed. Update the plot first.");
+    if (!dot) return;
+    if (dot.isUsed || isLeftOut(state(), dot.number)) calculate(switchRow(state(), dot.number));
+    else say("Another setting leaves that point out.");
+  }
+
+  svg.addEventListener("click", (event) => flip(nearest(event)));
+  svg.addEventListener(
+    "pointermove",
+    (event) => event.pointerType === "mouse" && choose(nearest(event)),
+  );
+  for (const name of ["pointerleave", "blur"]) svg.addEventListener(name, () => choose(undefined));
+  svg.addEventListener("focus", () => svg.matches(":focus-visible") && choose(dots()[0]));
+  svg.addEventListener("keydown", (event) => {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const all = dots();
+    const at = all.findIndex((dot) => dot.number === chosen);
+    if (event.key in STEPS)
+      choose(all[Math.min(Math.max(at + STEPS[event.key], 0), all.length - 1)]);
+    else if (["Enter", " ", "Delete"].includes(event.key)) flip(all[at]);
+    else return;
+    event.preventDefault();
+  });
+  element("lines").addEventListener("change", ({ target }) => {
+    if (!(target instanceof HTMLInputElement)) return;
+    calculate(answer() ? switchRow(state(), Number(target.value)) : state());
+  });
+
+  // A point that has gone off the plot keeps its place in the order.
+  return () =>
+    choose(chosen === undefined ? undefined : dots().find((dot) => dot.number >= Number(chosen)));
+}

@@ -1,0 +1,62 @@
+/** Downloads, the steps and the link. Each waits until the screen is up to date, and matches it. */
+import { post } from "../common/server.js";
+import { figureOf, pngOf } from "./figure.js";
+import { fragmentOf, objectionTo } from "./link.js";
+import { element, view } from "./view.js";
+
+/** @import { Request, Result, Store } from "./types.js" */
+
+/**
+ * @param {string} kind
+ * @param {{result: Result, request: Request}} shown
+ * @param {string[]} layers
+ */
+async function fileOf(kind, { result, request }, layers) {
+  const picture = ["json", "csv"].includes(kind) ? "" : figureOf(result, layers);
+  const svg = new Blob([picture], { type: "image/svg+xml" });
+  if (kind === "svg") return svg;
+  if (kind === "png") return pngOf(svg);
+  const { text } = await (await post("download", { ...request, kind, picture })).json();
+  return new Blob([text], { type: "application/octet-stream" });
+}
+
+/** @param {Store} store */
+export function watchSaving({ state, current, say }) {
+  /** @type {(text: string, done: string, refused?: string) => Promise<void>} */
+  async function copy(text, done, refused = "") {
+    try {
+      await navigator.clipboard.writeText(text);
+      say(done);
+    } catch {
+      say(`The browser did not allow copying. ${refused}`);
+    }
+  }
+
+  /** @type {(button: Element, act: (shown: {result: Result, request: Request}) => Promise<void>) => void} */
+  const onClick = (button, act) =>
+    button.addEventListener("click", async () => {
+      const shown = await current();
+      if (shown) await act(shown).catch((error) => say(error.message));
+    });
+
+  for (const button of element("downloads").querySelectorAll("button")) {
+    onClick(button, async (shown) => {
+      const download = `bestline.${button.value}`;
+      say(`Saving ${download}.`);
+      const file = await fileOf(button.value, shown, state().layers);
+      if (!file) throw new Error("The browser could not make that picture. Save it as SVG.");
+      const href = URL.createObjectURL(file);
+      Object.assign(document.createElement("a"), { href, download }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60_000); // WebKit reads it later
+    });
+  }
+  for (const button of element("copies").querySelectorAll("button")) {
+    const form = button.value === "latex" ? "latex" : "text";
+    onClick(button, ({ result }) => copy(result.steps?.[form] ?? "", "The steps are copied."));
+  }
+  onClick(element("copy-link"), async () => {
+    if (objectionTo(state())) return say(objectionTo(state()));
+    view.showAddress(fragmentOf(state()));
+    await copy(view.link.href, "The link is copied.", "The link is in the address bar.");
+  });
+}
