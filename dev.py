@@ -2,6 +2,7 @@
 
 python dev.py example [FILE ...]   fit the example data, or a file of your own
 python dev.py check                run every check and test
+python dev.py browsers             try the page in Firefox and WebKitGTK
 python dev.py benchmark [MODULE]   time bestline beside its peers
 python dev.py digits               count correct digits beside its peers
 """
@@ -76,6 +77,11 @@ def check(*pytest_arguments):
     run("pytest", "-q", *pytest_arguments)
 
 
+def browsers(*pytest_arguments):
+    install(with_tools=True)
+    run("pytest", "-q", "tests/page/other_browsers.py", *pytest_arguments)
+
+
 def benchmark(*arguments):
     install(with_tools=True)
     install_browser()
@@ -88,7 +94,7 @@ def digits():
 
 
 if __name__ == "__main__":
-    tasks = {task.__name__: task for task in (example, check, benchmark, digits)}
+    tasks = {task.__name__: task for task in (example, check, browsers, benchmark, digits)}
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("bestline needs Python 3.11 or later")
     if len(sys.argv) < 2 or sys.argv[1] not in tasks:

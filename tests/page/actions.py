@@ -1,5 +1,9 @@
 """What a user does on the page, and reads from it."""
 
+import re
+
+from playwright.sync_api import expect
+
 from tests.page.launch import settled
 
 
@@ -50,3 +54,40 @@ def release(page, held):
     with page.expect_request_finished():
         held[0].continue_()
     page.evaluate("new Promise(done => setTimeout(done, 100))")
+
+
+def unfold(page, *names):
+    for name in names:
+        page.locator("summary").get_by_text(name, exact=True).click()
+    return settled(page)
+
+
+def enter(page, name, text):
+    page.get_by_label(name, exact=True).fill(text)
+    page.keyboard.press("Enter")
+    return settled(page)
+
+
+def open_file(page, name, content):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.get_by_label("Open a file").set_input_files(file)
+    return page
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        press(page, name)
+    return download.value.path().read_bytes()
+
+
+def copied(page, name):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    press(page, name).get_by_text(re.compile("(is|are) copied")).wait_for()
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def go(page, steps, title):
+    """Press Back or Forward. Playwright's own way waits for a load that the cache skips."""
+    page.evaluate(f"setTimeout(() => history.go({steps}))")
+    expect(page).to_have_title(f"{title} · bestline")
+    return settled(page)

@@ -13,19 +13,21 @@ from scipy import stats
 import bestline
 from bestline.reading import read_content
 from bestline.teaching.simulation import simulate
-from tests.page.actions import calculate, choose, hold_next_request, press, release, value
+from tests.page.actions import (
+    calculate,
+    choose,
+    downloaded,
+    hold_next_request,
+    press,
+    release,
+    value,
+)
 from tests.page.launch import paste, settled
 
 # The slope is 4/5, the intercept 7/5, R² 16/25 and RSS 18/5.
 POINTS = "0, 1\n1, 3\n2, 2\n3, 5\n4, 4"
 TABLE = {"dose": [1, 2, 4, 7, 9, 12], "signal": [2, 5, 7, 16, 17, 27], "s": [1, 1, 2, 3, 2, 4]}
 DATES = "day,sales\n2026-01-01,1\n2026-01-02,3\n2026-01-03,2\n2026-01-04,5\n2026-01-05,4"
-
-
-def downloaded(page, name):
-    with page.expect_download() as download:
-        press(page, name)
-    return download.value.path().read_bytes()
 
 
 def test_it_opens_on_an_example_and_keeps_the_text_across_views(calculator):

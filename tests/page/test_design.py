@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.page.actions import calculate, choose, press
+from tests.page.actions import calculate, choose, enter, press, unfold
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"  # from npm ci
 SCREENS = [(380, 760, "dark"), (740, 360, "light"), (1920, 1080, "light")]
@@ -22,11 +22,14 @@ def assert_sound(page):
 @pytest.mark.parametrize(("width", "height", "scheme"), SCREENS)
 def test_the_calculator_is_accessible_and_fits(visit, width, height, scheme):
     page = visit(viewport={"width": width, "height": height}, color_scheme=scheme)
-    for summary in page.locator("summary").all():
-        summary.click()
+    unfold(page, "Options", "Reading", "Show the table").get_by_label("At y").fill("70")
     page.get_by_label("At x").fill("20")
-    assert_sound(press(page, "Predict"))
-    assert_sound(calculate(page, "1 2\n2 " + "x" * 200))
+    assert_sound(page)  # marked as old
+    press(page, "Predict").locator("circle").nth(2).click()
+    assert_sound(enter(page, "Title", "A title " * 20))
+    assert_sound(calculate(page, "1 2\n2 " + "x" * 200))  # a question, and the table
+    calculate(page, "a,b,a_sd,b_sd\n1,2,1,1\n2,4,1,1\n3,7,1,2")
+    assert_sound(enter(choose(page, "Method", "York"), "Name of y", "長さ" * 60))
 
 
 @pytest.mark.parametrize(("width", "height", "scheme"), SCREENS)
@@ -44,6 +47,9 @@ def test_the_simulator_is_accessible_and_fits(visit, width, height, scheme):
         ("numberTicks([-0.33, 0.31], 4)", ["−0.2", "0", "0.2"]),
         ("numberTicks([1.8e9 - 9, 1.8e9 + 209], 2)", ["1800000000", "1800000100", "1800000200"]),
         ("numberTicks([0.5e-9, 3.5e-9], 3)", ["1e−9", "2e−9", "3e−9"]),
+        ("logTicks([-1.1, 1.1], 5, Math.LN10)", ["0.1", "0.2", "0.5", "1", "2", "5", "10"]),
+        ("logTicks([-21, 21], 3, 1)", ["1e−6", "1e0", "1e6"]),
+        ("logTicks([Math.log(95), Math.log(125)], 3, 1)", ["100", "110", "120"]),
         ("dateTicks([10, 3700], 2)", ["1975", "1980"]),
         ("dateTicks([10, 100], 4)", ["Feb 1970", "Mar 1970", "Apr 1970"]),
         ("dateTicks([0.4, 1.3], 4)", ["12:00", "18:00", "1970-01-02", "06:00"]),

@@ -64,11 +64,42 @@ def test_too_many_rows_are_refused_even_when_compressed(client):
     assert "up to 1,000,000 rows" in client.post("/api/calculate", json=body).json()["problem"]
 
 
-@pytest.mark.parametrize("body", [{"n": 10**9}, [1]])
-def test_a_bad_request_to_the_simulator_gets_a_sentence(client, body):
-    reply = client.post("/api/simulate", json=body)
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("simulate", {"n": 10**9}),
+        ("simulate", [1]),
+        ("calculate", {"text": 5}),
+        ("calculate", {"file": {"content": "é"}}),
+        ("calculate", {"settings": {"method": "eye"}}),
+        ("calculate", {"settings": {"exclude": [1]}}),
+        ("download", POINTS | {"kind": "exe"}),
+    ],
+)
+def test_a_bad_request_gets_a_sentence(client, name, body):
+    reply = client.post(f"/api/{name}", json=body)
     assert reply.status_code == 422
     assert "cannot" in reply.json()["problem"]
+
+
+def test_what_is_not_json_or_not_a_request_is_refused(client):
+    headers = {"content-type": "application/json"}
+    assert client.post("/api/calculate", content=b"{", headers=headers).status_code == 400
+    assert client.post("/api/other", json={}).status_code == 404
+
+
+def test_types_do_not_depend_on_the_system():
+    script = """
+import mimetypes
+for ending in ".js", ".css", ".svg":
+    mimetypes.add_type("text/plain", ending)  # as a Windows registry may have it
+import bestline.serve.app
+print(*(mimetypes.guess_type("a" + ending)[0] for ending in (".js", ".css", ".svg")))
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, timeout=60
+    )
+    assert done.stdout.split() == ["text/javascript", "text/css", "image/svg+xml"]
 
 
 def test_a_path_is_never_opened(client, tmp_path):
@@ -101,6 +132,8 @@ def test_a_stopped_server_is_reported(browser):
         simulator.get_by_role("button", name="New sample").click()
         for page in calculator, simulator:
             expect(page.get_by_role("alert")).to_contain_text("server has stopped")
+        expect(calculator.locator("#result")).to_be_hidden()
+        assert "mend" not in calculator.inner_text("main").lower()
 
 
 def test_after_warming_up_nothing_is_left_to_load():

@@ -1,9 +1,23 @@
 """The two views in one document: links, Back and Forward, and any sub-path."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.actions import centres, hold_next_request, press, release, slide, value
+from tests.page.actions import (
+    calculate,
+    centres,
+    enter,
+    go,
+    hold_next_request,
+    open_file,
+    press,
+    release,
+    slide,
+    unfold,
+    value,
+)
 from tests.page.launch import launch, settled
 
 FILE = {"name": "lab.csv", "mimeType": "text/csv", "buffer": b"0,1\n1,3\n2,2\n3,5\n4,4"}
@@ -18,13 +32,6 @@ def caching_browser(browser):
 @pytest.fixture(params=["cache on", "cache off"])
 def either_browser(request, browser):
     return request.getfixturevalue("caching_browser") if request.param == "cache on" else browser
-
-
-def go(page, steps, title):
-    """Press Back or Forward. Playwright's own way waits for a load that the cache skips."""
-    page.evaluate(f"setTimeout(() => history.go({steps}))")
-    expect(page).to_have_title(f"{title} · bestline")
-    return settled(page)
 
 
 def test_each_view_keeps_its_state_and_nothing_is_loaded_again(calculator):
@@ -84,6 +91,42 @@ def test_coming_back_from_elsewhere_finds_controls_and_picture_agreed(
     expect(page.get_by_label("Noise", exact=True)).to_have_value("3")
     expect(page.get_by_label("Show squares")).not_to_be_checked()
     assert len(centres(go(page, -1, "Calculator"))) == 8
+
+
+def test_back_never_brings_back_a_mended_slip(visit, either_browser):
+    page = calculate(visit("", either_browser), "1, 2\n2, 40\n3, 6")
+    press(press(page, "Simulator", "link"), "Calculator", "link")
+    calculate(page, "1, 2\n2, 4\n3, 6")
+    go(go(page, -1, "Simulator"), -1, "Calculator")
+    expect(page.get_by_label("Points")).to_have_value("1, 2\n2, 4\n3, 6")
+    assert value(page, "intercept") == 0
+
+
+@pytest.mark.parametrize("is_file", [False, True])
+def test_coming_back_finds_the_form_and_the_line_agreed(
+    visit, either_browser, browser, address, is_file
+):
+    page, text = visit("", either_browser), FILE["buffer"]
+    settled(open_file(page, "lab.csv", text)) if is_file else calculate(page, text.decode())
+    unfold(page, "Options").get_by_label("Through the origin").check()
+    enter(page, "At x", "3").evaluate("window.isKept = true")
+    page.goto(f"{address}simulator?elsewhere")
+    go(settled(page), -1, "Calculator")
+    assert page.evaluate("window.isKept ?? false") == (either_browser is not browser)
+    expect(page.get_by_label("Through the origin")).to_be_checked()
+    expect(page.get_by_label("At x")).to_have_value("3")
+    expect(page.locator("#attached")).to_be_visible(visible=is_file)
+    assert value(page, "slope") == 38 / 30  # Σxy / Σx²
+    expect(page.locator("#prediction dd").first).to_have_text(re.compile(r"^3\.80*$"))
+
+
+def test_back_from_a_link_returns_to_the_work_before_it(visit, either_browser, address):
+    page = calculate(visit("", either_browser), "1, 2\n2, 4\n3, 6")
+    page.goto(f"{address}#points=1,5%0A2,10")
+    expect(page.locator("output[name=slope]")).to_have_text("5")
+    for steps, slope, text in (-1, "2", "1, 2\n2, 4\n3, 6"), (1, "5", "1,5\n2,10"):
+        expect(go(page, steps, "Calculator").locator("output[name=slope]")).to_have_text(slope)
+        expect(page.get_by_label("Points")).to_have_value(text)
 
 
 def test_it_works_under_any_sub_path(visit, address):

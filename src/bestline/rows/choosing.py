@@ -71,6 +71,8 @@ def _end(
     if column.missing()[0]:
         raise DataError(f"has the end {given!r}; give an x, or leave it open", option="between")
     value = column.values.item(0)
+    if column.infinite()[0]:  # as "inf" in a flag is
+        return float(value)
     # A float means what was typed, so that 0.1 keeps a decimal 0.10 in the range.
     end = Fraction(repr(value) if isinstance(value, float) else value) * column.unit / x.unit
     if x.kind == "date" and ":" not in str(given) and not is_low:
