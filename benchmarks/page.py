@@ -48,6 +48,19 @@ def paste_figure(page, address):
     return Figure("100,000 pasted points, first use (goal 2 s)", duration(seconds), seconds <= 2)
 
 
+def click_figure(page, address):
+    page.goto(address)
+    paste(
+        settled(page), "\n".join(f"{x:.2f}, {y:.2f}" for x, y in zip(*sample(200), strict=True))
+    )()
+    page.keyboard.press("ControlOrMeta+Enter")
+    settled(page).get_by_label("Residuals").press("Shift+Tab")
+    times = [timed(page, "keydown", lambda: page.keyboard.press("Enter")) for _ in range(_MOVES)]
+    median = statistics.median(times)
+    value = f"median {duration(median)}, slowest {duration(max(times))}"
+    return Figure("Leaving out one of 200 points (goal 100 ms)", value, median <= 0.1)
+
+
 def jobs():
     with (
         tempfile.TemporaryDirectory() as empty,
@@ -57,3 +70,4 @@ def jobs():
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         yield from slider_figures(page, address)
         yield paste_figure(page, address)
+        yield click_figure(browser.new_page(viewport=page.viewport_size), address)

@@ -137,11 +137,21 @@ def test_marks_are_split_but_not_inside_a_number():
     assert readout(ask("x,y\n1,2\n2,<LOD\n3,-999\n4,8", missing_values="<LOD, -999"), "slope") == 2
 
 
-@pytest.mark.parametrize("text", ["(1, 2)\n(2, 4\n(3, 6)", "1, 2\n2, 3.6.2\n3, 6"])
+@pytest.mark.parametrize(
+    "text",
+    ["(1, 2)\n(2, 4\n(3, 6)", "1, 2\n2, 3.6.2\n3, 6", "1,2\n2,3.6.2\n3,6", "1 2\n2 3,6,2\n3 6"],
+)
 def test_a_slip_is_to_be_corrected(text):
     answer = ask(text)
     assert (answer["line"], answer["problem"][-11:]) == (2, "correct it.")
     assert [mend["title"] for mend in answer["mends"]] == ["Leave it out"]
+
+
+def test_a_mend_adds_to_a_list_or_goes_back_to_the_default():
+    text = POINTS + "\n5, NA\n6, six"
+    changes = ask(text, exclude="1,2")["mends"][1]["changes"]
+    assert readout(ask(text, **changes), "slope") == 1
+    assert ask(text, exclude="7", missing="error")["mends"][0]["changes"] == {"missing": ""}
 
 
 def test_the_table_of_residuals_names_each_line():
@@ -188,6 +198,8 @@ def test_any_settings_get_a_result_or_a_problem_in_the_pages_terms():
         json.dumps(answer, allow_nan=False)
         assert (status, "result" in answer) == (200, "problem" not in answer)
         assert "--" not in answer.get("problem", "")
+        for mend in answer.get("mends", []):
+            assert handle("calculate", request | {"settings": settings | mend["changes"]})[0] == 200
 
 
 def test_every_request_needs_only_numpy_and_the_distributions():

@@ -33,6 +33,8 @@ class Unknown(NamedTuple):
 class Calculation:
     """`run` fills in all that it can. What it has reached is shown even if it is then refused."""
 
+    line: Line  # once `run` has returned
+
     def __init__(self, question: Question) -> None:
         self.question, self.settings = question, question.settings
         self.table: Table | None = None
@@ -99,7 +101,7 @@ class Calculation:
     def _keywords(self) -> dict[str, object]:
         names, settings = self.offered, self.settings
         keywords: dict[str, object] = {"between": (settings.get("from"), settings.get("to"))}
-        for name in ABOUT.keys() & names:
+        for name in [name for name in ABOUT if name in names]:
             if ABOUT[name].kind == "column or number":
                 keywords[name] = self._third(name, name)
             elif name in settings:
@@ -121,7 +123,7 @@ class Calculation:
             case "conditions":
                 return conditions_in(items_in(text))
             case "lines":
-                return checked(name, about, re.split(r"\s*[,;]\s*", text.strip(",;")))
+                return checked(name, about, text.replace(";", ",").strip(","))
             case "count":
                 return checked(name, about, int(text) if re.fullmatch("[0-9]{1,9}", text) else text)
             case "positive":

@@ -10,7 +10,7 @@ from bestline.page.controls import CONTROLS, ONE_NUMBER
 from bestline.page.drawing import drawing
 from bestline.page.question import question_from
 from bestline.page.understood import understood
-from bestline.page.wording import readout
+from bestline.page.wording import readouts
 from bestline.show.document import Paragraph, TextTable, as_html
 from bestline.show.numbers import counted
 from bestline.show.plain import plain
@@ -70,7 +70,7 @@ def _result(calculation: Calculation) -> dict[str, object]:
     return {
         "equation": line.equation,
         "title": printable(calculation.settings.get("title", "")),
-        "readouts": {name: readout(*figures) for name, figures in view.readouts.items()},
+        "readouts": readouts(view),
         "slope_unit": f", per {line.per}" if line.per else "",
         "intercept_unit": start and f", at {start}",
         "reading": printable(f"{line.reading}; {counted(line.n, 'row')} used"),

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from bestline.errors import DataError, Mend
-from bestline.methods import LEAST_SQUARES
 from bestline.page.calculation import Calculation
-from bestline.page.controls import CONTROLS, OFF, ON, ONE_NUMBER, control_for, items_in, text_of
+from bestline.page.controls import CONTROLS, OFF, ON, ONE_NUMBER, control_for, text_of
 from bestline.page.wording import capitalized, sentence
 from bestline.show.terminal import printable
 
@@ -47,13 +46,12 @@ def button(mend: Mend, calculation: Calculation) -> Button:
     if value is None:
         going = f"Set “{CONTROLS[name].label}”"
         return Button(title or going, going * bool(title), control=name)
+    added = text = (ON if value else OFF) if isinstance(value, bool) else str(value)
     if isinstance(value, list):  # more lines or marks, beside those already given
         added = text_of(map(str, value))
-        before = items_in(calculation.settings.get(name, ""))
-        text = text_of(dict.fromkeys([*before, *map(str, value)]))
-    else:
-        text = (ON if value else OFF) if isinstance(value, bool) else str(value)
-        added = text = "" if (name, text) == ("method", LEAST_SQUARES) else text
+        text = ", ".join(filter(None, [calculation.settings.get(name), added]))
+    elif CONTROLS[name].choices and text not in CONTROLS[name].choices:
+        added = text = ""  # it is the default
     detail = described(name, added, calculation)
     return Button(title or detail, detail * bool(title), {name: text})
 

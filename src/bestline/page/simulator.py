@@ -69,7 +69,7 @@ def _fitted(points: dict[int, Point], preset: Preset, settings: Settings) -> dic
         "line": _straight(line),
         "equation": line.equation,
         "mean": {"x": line.x_mean, "y": line.y_mean},
-        "readouts": readouts(line),
+        "readouts": readouts(line.view()),
     }
     if preset.shape == "outlier":
         rest = {key: point for key, point in points.items() if key != _STRAY}

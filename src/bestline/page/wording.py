@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from bestline import Line
 from bestline.errors import DataError, Mend, as_keyword
 from bestline.show.numbers import figure
 from bestline.show.terminal import printable
+from bestline.show.view import View
 
 
 def sentence(error: DataError, spell: Callable[[Mend], str] = as_keyword) -> str:
@@ -24,5 +24,5 @@ def readout(value: float, text: str | None = None) -> dict[str, str]:
     return {"value": unrounded, "text": (text or figure(value)).replace("-", "−")}
 
 
-def readouts(line: Line) -> dict[str, dict[str, str]]:
-    return {name: readout(*figures) for name, figures in line.view().readouts.items()}
+def readouts(view: View) -> dict[str, dict[str, str]]:
+    return {name: readout(*figures) for name, figures in view.readouts.items()}

@@ -172,7 +172,9 @@ class Values:
     def _settle_mark(self, columns: list[Faults]) -> None:
         def is_marked(group: Group) -> bool:
             numeral = form_of(group.shape).value
-            return bool(numeral and numeral.shape.strip("0 '"))
+            shape = numeral.shape if numeral else ""
+            is_number = any(forms.decimals_in(shape, mark) is not None for mark in _MARK_NAMES)
+            return bool(shape.strip("0 '")) and is_number  # no mark would mend 3.6.2
 
         marked = [f.among([g.rows for g in f.cells.groups if is_marked(g)]) for f in columns]
         if not any(map(len, marked)):
