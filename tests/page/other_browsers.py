@@ -19,10 +19,8 @@ NEEDS = (
     "install Firefox with geckodriver, and WebKitWebDriver with xvfb-run; Debian has firefox-esr, "
     "webkit2gtk-driver and xvfb, and conda-forge has geckodriver"
 )
-_STUDIES = ("app.shield.optoutstudies.enabled", "nimbus.rollouts.enabled")  # it would fetch them
-_FIREFOX = {"args": ["-headless"], "prefs": dict.fromkeys(_STUDIES, False)}
 DRIVERS = {
-    "Firefox": (["geckodriver"], {"moz:firefoxOptions": _FIREFOX}),
+    "Firefox": (["geckodriver"], {"moz:firefoxOptions": {"args": ["-headless"]}}),
     "WebKitGTK": (["xvfb-run", "-a", "-s", "-screen 0 1400x1000x24", "WebKitWebDriver"], {}),
 }
 SPRING = Path(__file__).parents[2] / "examples/spring.csv"

@@ -3,7 +3,6 @@
 import io
 import json
 import re
-from pathlib import Path
 from urllib.parse import urlencode
 
 import numpy as np
@@ -27,7 +26,6 @@ from tests.page.actions import (
 )
 from tests.page.launch import settled
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
 POINTS = "0, 1\n1, 3\n2, 2\n3, 5\n4, 4"  # the slope is 4/5
 STRAY = "x, y\n1, 2\n2, 4\n3, 15\n4, 8\n5, 10"  # y = 2x, but for line 4
 DATES = "day,sales\n01/02/2026,1\n02/02/2026,3\n03/02/2026,2\n04/02/2026,5\n05/02/2026,4"
@@ -245,7 +243,7 @@ def test_a_bad_link_gets_a_sentence_and_no_line(calculator, address):
 def test_what_no_link_can_carry_is_said(calculator, address):
     calculate(calculator, "\n".join(f"{x}.125, {x % 7}.5" for x in range(900)))
     expect(press(calculator, "Copy a link").locator("#status")).to_contain_text("up to 8,000")
-    settled(open_file(calculator, "spring.csv", (EXAMPLES / "spring.csv").read_bytes()))
+    settled(open_file(calculator, "lab.csv", POINTS.encode()))
     expect(press(calculator, "Copy a link").locator("#status")).to_contain_text("only typed")
     assert calculator.url == address
 
@@ -256,3 +254,14 @@ def test_choosing_the_other_axis_column_swaps_them_and_drops_the_prediction(calc
         re.compile("^a = 0.5")
     )
     expect(calculator.get_by_label("At x")).to_have_value("")
+
+
+def test_a_file_too_large_to_keep_is_asked_for_again_after_a_reload(calculator):
+    settled(
+        open_file(calculator, "long.csv", b"1.000000000,2.000000\n3.000000000,4.000000\n" * 200_000)
+    )
+    assert value(calculator, "slope") == 1
+    calculator.reload()
+    expect(settled(calculator).get_by_role("alert")).to_contain_text("Open it again")
+    expect(calculator.locator("#attached")).to_contain_text("long.csv")
+    expect(calculator.locator("#result")).to_be_hidden()
