@@ -60,6 +60,8 @@ def test_known_sigmas_are_those_of_y():
         ("t (s),v (m/s),error in v (m/s),mass", "sigma", "3"),
         ("t,v,mass,SD", "sigma", "4"),
         ("t,v,mass,weight", "weights", "4"),
+        ("t,T,dt,dT", "sigma", "4"),
+        ("t,T,dt", "sigma", None),
         ("t,v,t_sd", "sigma", None),
         ("t,v,mass,d", "sigma", None),
         ("t,v,v_sd,v_se", "sigma", None),
@@ -105,6 +107,15 @@ def test_with_dates_the_intercept_is_that_of_the_equation():
     assert result["equation"].endswith("+ 1.4")
     assert result["readouts"]["intercept"] == {"value": "1.4", "text": "1.4"}
     assert result["intercept_unit"] == ", at 2026-01-01"
+
+
+def test_points_along_rows_are_left_out_by_their_own_numbers():
+    answer = ask("x = [1, 2, 3, 4]\ny = [2, 4, 9, 8]", exclude="3")
+    assert (readout(answer, "slope"), answer["result"]["picture"]["unit"]) == (2, "point")
+
+
+def test_an_infinite_end_leaves_a_range_open():
+    assert readout(ask(POINTS, to="inf"), "slope") == 0.8
 
 
 def test_r_has_the_sign_of_the_slope():

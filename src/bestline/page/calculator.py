@@ -100,16 +100,16 @@ def _guess(calculation: Calculation) -> list[str]:
 
 def _offers(calculation: Calculation) -> list[mends.Button]:
     """Offer y's own errors as sigmas, if the fit could take them and does not."""
-    y = calculation.taken["y"]
-    is_open = "weighting" in calculation.offered and "weighting" not in calculation.settings
+    if "weighting" in calculation.settings or "weighting" not in calculation.offered:
+        return []
+    x, y = (calculation.taken[k] for k in "xy")
     return [
         mends.Button(
             printable(f"Use {column.name} as error bars"),
             changes={"weighting": "sigma", "w": str(column.position)},
         )
-        for column in calculation.columns
-        if is_open and column.usable and columns.are_errors(column, y)
-    ][:3]
+        for column in columns.own_errors(calculation.columns, y, x)[:3]
+    ]
 
 
 def _facts(control: str, table: TextTable | None, calculation: Calculation) -> list[list[str]]:

@@ -21,7 +21,7 @@ def usable(columns: Sequence[ColumnInfo]) -> list[ColumnInfo]:
     """Return the columns that could be x or y. Errors are left out, if that leaves two."""
     found = [column for column in columns if column.usable and not column.errors_of]
     first = found[:_MOST_COMPARED]
-    values = [column for column in first if not any(are_errors(column, of) for of in first)]
+    values = [column for column in first if not any(_are_errors(column, of) for of in first)]
     return values + found[_MOST_COMPARED:] if values[1:] else found
 
 
@@ -55,11 +55,11 @@ def third_from(
     if option == "weights":
         subject, found = "the weights", [c for c in free if re.fullmatch(_WEIGHT, _symbol(c.name))]
     else:
-        owner = x if option == "x_sigma" else y
-        subject, found = f"the sigmas of {owner.name!r}", [c for c in free if are_errors(c, owner)]
+        owner, other = (x, y) if option == "x_sigma" else (y, x)
+        subject, found = f"the sigmas of {owner.name!r}", own_errors(free, owner, other)
     if not found and option != "x_sigma":
         bare = [c for c in free if re.fullmatch(_BARE_ERROR, _symbol(c.name))]
-        others = [c for c in free if not (c in bare or are_errors(c, x) or are_errors(c, y))]
+        others = [c for c in free if not (c in bare or _are_errors(c, x) or _are_errors(c, y))]
         found = bare * (option == "sigma") or others * (len(free) == 1)
     if len(found) == 1:
         return found[0]
@@ -70,7 +70,20 @@ def third_from(
     )
 
 
-def are_errors(column: ColumnInfo, of: ColumnInfo) -> bool:
+def own_errors(
+    columns: Sequence[ColumnInfo], owner: ColumnInfo, other: ColumnInfo
+) -> list[ColumnInfo]:
+    """Return the columns with the errors of one axis. Beside t and T, only case tells whose."""
+    ours, theirs = (name_and_unit(each.name)[0] for each in (owner, other))
+    return [
+        column
+        for column in columns
+        if column.usable and _are_errors(column, owner)
+        if not _are_errors(column, other) or (ours in column.name and theirs not in column.name)
+    ]
+
+
+def _are_errors(column: ColumnInfo, of: ColumnInfo) -> bool:
     """Say whether a column holds another's errors: its ±, or under a name such as "length_sd"."""
     if column.errors_of:
         return column.errors_of == of.position
