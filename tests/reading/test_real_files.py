@@ -22,10 +22,16 @@ ENTRIES = entries("manifest.json")
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry["path"])
 def test_a_real_file_gives_its_fit(entry):
+    data = FOLDER / entry["path"]
+    if "hard" in entry:  # two tables have these columns, so the file gets a question
+        with pytest.raises(bestline.DataError, match="several tables") as question:
+            bestline.fit(entry["x"], entry["y"], data=data)
+        first = question.value.mends[0]
+        data = bestline.read(data, **{first.option: first.value})
     fit = bestline.fit(
         entry["x"],
         entry["y"],
-        data=FOLDER / entry["path"],
+        data=data,
         weights=entry.get("weights"),
         through_origin=entry.get("model") == "origin",
     )
@@ -49,9 +55,11 @@ def test_an_awkward_file_gives_its_fit_at_once_or_after_an_answer(entry, run, cs
             advice = re.findall(r"give (--[^;\n]*)", done.stderr)
             tries = [run("fit", path, "--json", *entry["args"], *shlex.split(a)) for a in advice]
         results = [json.loads(each.stdout) for each in (tries if done.exit_code else [done])]
-        assert pytest.approx(entry["expected"], rel=1e-11) in [
-            {name: result[name] for name in entry["expected"]} for result in results
-        ]
+        expected = {
+            name: value if isinstance(value, str) else pytest.approx(value, rel=1e-11)
+            for name, value in entry["expected"].items()
+        }
+        assert expected in [{name: result[name] for name in expected} for result in results]
 
 
 @pytest.mark.skipif(not ENTRIES, reason="the real files are absent")
