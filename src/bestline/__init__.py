@@ -13,9 +13,9 @@ from bestline.methods import METHODS
 if TYPE_CHECKING:
     from bestline.errors import DataError as DataError
     from bestline.errors import DataWarning as DataWarning
-    from bestline.lines.calibration import Calibration as Calibration
-    from bestline.lines.calibration import Calibrations as Calibrations
-    from bestline.lines.calibration import calibrate as calibrate
+    from bestline.lab.calibration import Calibration as Calibration
+    from bestline.lab.calibration import Calibrations as Calibrations
+    from bestline.lab.calibration import calibrate as calibrate
     from bestline.lines.comparing import compare_slopes as compare_slopes
     from bestline.lines.deming import deming as deming
     from bestline.lines.least_squares import Fit as Fit
@@ -44,7 +44,7 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that the command starts quickly and `--help` at once.
 _HOMES = {
     "errors": ("DataError", "DataWarning"),
-    "lines.calibration": ("Calibration", "Calibrations", "calibrate"),
+    "lab.calibration": ("Calibration", "Calibrations", "calibrate"),
     "lines.comparing": ("compare_slopes",),
     "lines.least_squares": ("Fit",),
     "lines.line": ("Line",),

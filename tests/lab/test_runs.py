@@ -44,7 +44,9 @@ def by_name(calibration):
     return {row["name"]: row for row in calibration.table().to_dicts()}
 
 
-@pytest.mark.parametrize("form", [str, pd.read_csv, pl.read_csv, lambda p: pl.scan_csv(p)])
+@pytest.mark.parametrize(
+    "form", [str, pd.read_csv, lambda p: pd.read_csv(p, index_col=0), pl.read_csv, pl.scan_csv]
+)
 def test_a_qc_is_not_fitted_though_no_flag_names_the_roles(csv, form):
     found = bestline.calibrate("Conc", "Abs", data=form(csv(QC)))
     assert (found.fit.slope, found.qcs[0].percent_error) == close((0.05, 20), 1e-12)
@@ -80,6 +82,9 @@ def test_a_later_file_may_lack_a_column_unless_it_holds_roles(csv):
         ("A1|A2|A3|LQC|river", 3, 1),
         ("cal|cal|cal|check standard|unknown", 3, 1),
         ("|||qc|", 3, 1),
+        ("Standard|||QC|Sample", 3, 1),
+        ("Std A||Std B||Control", 4, 0),
+        ("Std 1|Std 2|Std 3|QC pool|Control 1", 3, 1),
         ("STANDARDS|standard|Std.|Quality control|Standard Oil site", 3, 1),
         ("Sample 1|Sample 2|Sample 3|Sample 4|Unknown", 4, 1),
         ("|new standard lot|||", 4, 1),
@@ -190,6 +195,26 @@ def test_a_dilution_is_one_number_or_a_column_and_never_passed_over_in_silence()
     data["Dilution factor"][-1] = 0
     with pytest.raises(DataError, match="dilution is 0 at position 7"):
         bestline.calibrate("x", "y", data=data, dilution="Dilution factor")
+
+
+@pytest.mark.parametrize("name", ["DF", "Dilution (x)", "Dilution-factor", "dil."])
+def test_a_dilution_is_known_by_its_usual_names(name):
+    data = sheet(("a", "sample", None, 0.4, 5))
+    data[name] = data.pop("by")
+    with pytest.raises(DataError, match="may be a dilution"):
+        bestline.calibrate("x", "y", data=data)
+
+
+def test_two_analytes_are_never_pooled_unasked():
+    data = {"Analyte": ["Cu"] * 3 + ["Zn"] * 3, "x": [1, 2, 3] * 2, "y": [2, 4, 6, 5, 10, 15]}
+    with pytest.raises(DataError, match="both 'Cu' and 'Zn'") as caught:
+        bestline.calibrate("x", "y", data=data)
+    each, pooled = (
+        bestline.calibrate("x", "y", data=data, **{mend.option: mend.value})
+        for mend in caught.value.mends
+    )
+    assert (each["Cu"].fit.slope, each["Zn"].fit.slope, pooled.fit.slope) == (2, 5, 3.5)
+    assert bestline.calibrate("x", "y", data=data, where={"Analyte": "Zn"}).fit.slope == 5
 
 
 def test_a_blank_at_0_is_fitted_where_it_can_be():

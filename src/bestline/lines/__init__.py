@@ -1,1 +1,1 @@
-"""A file for each method, and what they share: predictions, diagnostics and calibration."""
+"""A file for each method, and what they share: predictions and diagnostics."""

@@ -69,15 +69,20 @@ def take_columns(data: Foreign, wanted: Sequence[object]) -> tuple[list[object],
 
 
 def is_index(item: object, data: Foreign) -> bool:
-    """Say whether a name is that of pandas' index, or of a level, and of no column.
+    return isinstance(item, str) and item in index_names(data)
+
+
+def index_names(data: Foreign) -> list[str]:
+    """List the names of pandas' index, or of its levels, that no column has.
 
     An index with no name is called "index", as `reset_index` calls it.
     """
-    if not isinstance(item, str) or library_of(data) not in ("pandas", "dask"):
-        return False
+    if library_of(data) not in ("pandas", "dask"):
+        return []
     names = list(getattr(data.index, "names", None) or [data.index.name])
-    is_named = item in (["index"] if names == [None] else names)
-    return is_named and item.casefold() not in (str(name).casefold() for name in names_in(data))
+    taken = {str(name).casefold() for name in names_in(data)}
+    names = ["index"] if names == [None] else names
+    return [name for name in names if isinstance(name, str) and name.casefold() not in taken]
 
 
 def column_or_number(item: object, data: object) -> object:

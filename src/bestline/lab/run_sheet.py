@@ -12,9 +12,9 @@ import numpy as np
 
 from bestline.column import Column
 from bestline.errors import DataError, Mend, Place
+from bestline.lab.roles import NO_ROLES, Role, is_qc_or_blank, role_column, roles_in
+from bestline.lab.run_columns import ANALYTE, DILUTION, Layout, read_run
 from bestline.ledger import NOTHING_LEFT_OUT, Ledger, Reason, entry_for
-from bestline.lines.roles import NO_ROLES, Role, is_qc_or_blank, role_column, roles_in
-from bestline.lines.run_columns import DILUTION, Layout, read_run
 from bestline.options import Options
 from bestline.rows.batch import Batch, Source
 from bestline.rows.prepare import leaving_out, prepare
@@ -64,6 +64,9 @@ def curves_in(
     rows, column = _with_roles(rows, labels[split:], named, layout)
     for row in () if knows_dilution else rows:
         _ask_about_dilution(row)
+    for label in () if layout.role is False else filter(ANALYTE.fullmatch, labels[split:]):
+        if label not in (name, column):
+            _ask_about_analytes(rows, label, [batch.keys[:split] for batch in batches])
 
     members: dict[tuple[Hashable, ...], list[list[int]]] = defaultdict(
         lambda: [[] for _ in batches]
@@ -199,6 +202,22 @@ def _ask_about_dilution(row: _Row) -> None:
                 Mend("dilution", name, "to multiply the results by it"),
                 Mend("dilution", 1.0, "for results as measured"),
             )
+
+
+def _ask_about_analytes(
+    rows: Sequence[_Row], label: str, keys: Sequence[Sequence[Sequence[Hashable]]]
+) -> None:
+    """`keys` are the `by` columns of each batch."""
+    analytes: dict[tuple[Hashable, ...], str] = {}
+    for row in rows:
+        if row.role == "standard" and (cell := row.cells[label]):
+            first = analytes.setdefault(tuple(key[row.number] for key in keys[row.batch]), cell)
+            if first != cell:
+                raise DataError(
+                    f"{label!r} has standards of both {first[:30]!r} and {cell[:30]!r}",
+                    Mend("by", label, "for a curve of each"),
+                    NO_ROLES,
+                )
 
 
 def _pooled(rows: Sequence[_Row], name: str | None, source: Source) -> list[Sample]:

@@ -8,7 +8,7 @@ from itertools import count
 from typing import NamedTuple
 
 from bestline.errors import DataError
-from bestline.lines.roles import is_qc_or_blank
+from bestline.lab.roles import is_qc_or_blank
 from bestline.options import Options
 from bestline.reading import Table
 from bestline.rows import frames
@@ -19,7 +19,8 @@ from bestline.rows.sources import source_of, table_of
 from bestline.rows.values import Foreign, is_scalar
 
 MOST_ROWS = 100_000
-DILUTION = re.compile(r"(?i)dil(ution|\.)?[ _]?(factor)?")
+DILUTION = re.compile(r"(?i)(df|dil(ution|n|\.)?[ _-]?(factor)?) ?([(\[].*)?")
+ANALYTE = re.compile(r"(?i)(analyte|compound|component|element|target|gene)[ _-]?(name)?")
 
 
 class Layout(NamedTuple):
@@ -39,7 +40,7 @@ class Layout(NamedTuple):
 def read_run(
     x: object, y: object, data: object, options: Options, layout: Layout
 ) -> tuple[Source, list[Batch], list[str]]:
-    """Read the run, with any other column that could hold roles or dilutions.
+    """Read the run, with any other column that could hold roles, dilutions or analytes.
 
     The batches' keys are `by`, the name, the role and those others. Also return their names.
     """
@@ -62,7 +63,8 @@ def read_run(
             if isinstance(data, Table)
             else _frame_columns(data, source)
         ):
-            could_matter = (is_text and layout.role is None) or DILUTION.fullmatch(name)
+            is_telling = is_text and (layout.role is None or ANALYTE.fullmatch(name))
+            could_matter = is_telling or DILUTION.fullmatch(name)
             others += [column] if could_matter and name not in used else []
     while True:
         batches, size = [], 0
@@ -108,6 +110,7 @@ def _file_columns(
 
 def _frame_columns(frame: Foreign, source: Source) -> Iterator[tuple[object, str, bool]]:
     labels, size = frames.names_in(frame), next(iter(source.batches())).size
+    labels += frames.index_names(frame)
     for label in labels if size <= MOST_ROWS else ():
         if frames.is_name(label) and labels.count(label) == 1:
             values: Foreign = frames.take_columns(frame, [label])[0][0]

@@ -11,9 +11,9 @@ import numpy as np
 
 from bestline.distributions import check_probability, f_test
 from bestline.errors import DataError, Mend
+from bestline.lab.run_columns import Layout
+from bestline.lab.run_sheet import Curve, Sample, curves_in
 from bestline.lines.least_squares import Fit, fit, fit_source
-from bestline.lines.run_columns import Layout
-from bestline.lines.run_sheet import Curve, Sample, curves_in
 from bestline.options import About, Options, checked, options_for, takes
 from bestline.records import Estimate, Limits
 from bestline.rows import frames

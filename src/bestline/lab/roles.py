@@ -3,8 +3,8 @@
 import functools
 import math
 import re
-from collections.abc import Mapping, Sequence
-from itertools import combinations
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, combinations, pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
 from bestline.errors import DataError, Mend, Place
@@ -79,11 +79,15 @@ def roles_in(
     """Return each row's role. A column that the user did not name may hold samples' names too."""
     given = [cell for cell, amount in zip(cells, amounts, strict=True) if not math.isnan(amount)]
     names_standards = any(_said(cell).role == "standard" for cell in given)
+    holds_names = not all(_said(cell).is_plain for cell in cells if cell)
     roles: list[Role] = []
-    for cell, amount, place in zip(cells, amounts, places, strict=True):
+    for cell, amount, place in zip(_filled_down(cells, amounts), amounts, places, strict=True):
         (role, is_plain), has_amount = _said(cell), not math.isnan(amount)
-        # Standards may be called "Sample 1" and so on, and a sample "Blank Creek".
-        is_a_name = (role == "sample" and not names_standards) if has_amount else not is_plain
+        # Standards may be called "Sample 1" and so on, and a sample "Blank Creek" or "Control".
+        if has_amount:
+            is_a_name = role == "sample" and not names_standards
+        else:
+            is_a_name = not is_plain or (holds_names and role == "QC" and "qc" not in cell.lower())
         if is_a_name and not is_named:
             role = None
         if role is None and ((is_named and cell) or (has_amount and names_standards)):
@@ -101,6 +105,15 @@ def roles_in(
             )
         roles.append(role or ("standard" if has_amount else "sample"))
     return roles
+
+
+def _filled_down(cells: Cells, amounts: Sequence[float]) -> Cells:
+    """Where each block of rows is labelled once, give its label to its other rows with amounts."""
+    below = [after for cell, after in pairwise([*cells, ""]) if _said(cell).role == "standard"]
+    if not below or any(below):
+        return cells
+    above: Iterator[str] = accumulate(cells, lambda last, cell: cell or last)
+    return [c if math.isnan(x) else a for c, a, x in zip(cells, above, amounts, strict=True)]
 
 
 def is_qc_or_blank(cell: str) -> bool:

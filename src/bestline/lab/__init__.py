@@ -1,0 +1,1 @@
+"""A laboratory's run: its standards, QCs and samples, and their calibration."""
