@@ -59,4 +59,4 @@ class DataError(ValueError):
 
 
 class DataWarning(UserWarning):
-    """Lines that hold numbers were left out of a result that has no `notes` to say so."""
+    """Lines were skipped, or a value of `where` not found, and the result has no `notes`."""

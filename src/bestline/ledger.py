@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from bestline.errors import DataWarning, Place
 
 Indices: TypeAlias = NDArray[np.int64]
-Fate: TypeAlias = Literal["skipped", "excluded", "weightless", "dropped", "used"]
+Fate: TypeAlias = Literal["skipped", "excluded", "weightless", "dropped", "used", "sought"]
 
 MOST_RUNS = 40  # of neighbouring rows, for each reason; any others are only counted
 _LISTED_SINGLY = 8
@@ -63,10 +63,14 @@ def joined_places(parts: Sequence[Places], sizes: Sequence[int]) -> Places:
 
 
 class Reason(NamedTuple):
-    """Why rows were left out. `why` follows their count, as in "2 rows with a missing value"."""
+    """Why rows were left out. `why` follows their count, as in "2 rows with a missing value".
+
+    A value that `where` has "sought" is entered even with no rows, as a later batch may have it.
+    """
 
     fate: Fate
     why: str
+    is_other_series: bool = False  # and so has no place in this one's plot
 
 
 MISSING = Reason("dropped", "with a missing value")
@@ -148,7 +152,7 @@ class Ledger(NamedTuple):
     def with_entries(self, *entries: Entry) -> "Ledger":
         merged = {entry.reason: entry for entry in self.entries}
         for entry in entries:
-            if entry.rows:
+            if entry.rows or entry.reason.fate == "sought":
                 known = merged.get(entry.reason)
                 merged[entry.reason] = known.plus(entry) if known else entry
         return Ledger(tuple(merged.values()))
@@ -169,12 +173,17 @@ class Ledger(NamedTuple):
         return sum(entry.rows for entry in self.having(fate))
 
     def notes(self) -> list[str]:
-        return [entry.note() for fate in _VERBS for entry in self.having(fate)]
+        notes = [entry.note() for fate in _VERBS for entry in self.having(fate)]
+        return self._unfound() + notes
+
+    def _unfound(self) -> list[str]:
+        values = [entry.reason.why for entry in self.having("sought") if not entry.rows]
+        return [f"No row has {' or '.join(values)}; check the spelling."] if values else []
 
     def warn(self) -> None:
-        """Tell the caller of a public function what the reader skipped."""
-        if self.entries and (skipped := self.having("skipped")):
-            warnings.warn(" ".join(entry.note() for entry in skipped), DataWarning, stacklevel=3)
+        """Tell the caller of a public function what was left out against their wishes."""
+        if self.entries and (notes := self._unfound() + [e.note() for e in self.having("skipped")]):
+            warnings.warn(" ".join(notes), DataWarning, stacklevel=3)
 
 
 NOTHING_LEFT_OUT, POSITIONS = Ledger(), Places()

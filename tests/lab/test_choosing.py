@@ -129,3 +129,20 @@ def test_a_last_day_is_kept_whole_and_a_float32_is_found():
 def test_a_last_month_or_quarter_is_kept_whole(last, days):
     x = np.datetime64("2024-01-01") + np.arange(400)
     assert bestline.fit(x, range(400), between=(None, last)).n == days
+
+
+def test_a_value_that_no_row_has_is_called_out(run, csv):
+    where, said = {"kind": ["a", "bb", "b"]}, "No row has kind bb; check the spelling."
+    assert bestline.fit("x", "y", data=DATA, where=where).notes[0] == said
+    assert said in str(bestline.calibrate("x", "y", data=DATA, where=where))
+    for table in (
+        lambda **options: bestline.fit_groups("x", "y", "run", **options),
+        lambda **options: bestline.fit_columns("x", ["y", "run"], **options),
+        lambda **options: bestline.fit_rolling("x", "y", 2, **options),
+    ):
+        for data in (DATA, csv(pl.DataFrame(DATA).write_csv())):
+            with pytest.warns(bestline.DataWarning, match=said):
+                table(data=data, where=where)
+    files = [csv(f"kind,x,y\n{k},1,2\n{k},2,5\n", f"{k}.csv") for k in "ab"]
+    flags = "--where kind=a --where kind=bb --where kind=b --by kind"
+    assert said in run("groups", *files, *flags.split()).stderr

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from bestline import DataError, fit_along
+from bestline import DataError, DataWarning, fit, fit_along
 from tests.many.helpers import FULL, assert_is_fit, autocorrelated
 from tests.truth import close
 
@@ -152,3 +152,8 @@ def test_a_last_day_is_kept_whole_and_an_empty_choice_is_refused(use_cftime):
 def test_a_list_of_masked_slices_keeps_its_gaps():
     cube = np.ma.masked_greater([[0.0, 1], [1e20, 2], [2, 3]], 1e19)
     assert fit_along(list(cube), 0)["slope"].tolist() == [1, 1]
+
+
+def test_a_misspelt_season_is_called_out():
+    with pytest.warns(DataWarning, match="No row has time.season DFJ;"):
+        fit_along(cube(), "time", where={"time.season": ["JJA", "DFJ"]})

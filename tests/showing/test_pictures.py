@@ -98,3 +98,9 @@ def test_squares_are_not_drawn_on_axes_of_plain_values(ax):
     bestline.fit(X, Y).plot(ax)
     with pytest.raises(bestline.DataError, match="straightened in another way"):
         bestline.fit(X, Y, y_as="square").plot(ax)
+
+
+def test_the_rows_of_other_series_are_not_drawn(ax):
+    data = {"x": [1, 2, 3, 4, 1, 4], "y": [1, 2, 4, 5, 3, 2], "id": [*"aaaabb"]}
+    bestline.fit("x", "y", data=data, where={"id": "a"}, between=(1, 3)).plot(ax, bands=False)
+    assert [len(points.get_offsets()) for points in ax.collections] == [3, 1]

@@ -12,6 +12,7 @@ from bestline.errors import DataError
 from bestline.many import calendars
 from bestline.many.columns import column_lines
 from bestline.many.driver import free_name
+from bestline.many.holding import skipped_by_reader
 from bestline.many.plan import Plan, options_and_plan
 from bestline.many.series import Series, array_from
 from bestline.methods import LEAST_SQUARES
@@ -129,6 +130,7 @@ def _source(x: object, size: int, data: object, options: Options) -> Source:
     source = make(x, np.ones(size), data, options)
     if size and not (batch := chosen(*source.batches())).size:
         raise DataError(" ".join(["there is nothing left to fit.", *batch.ledger.notes()])[:-1])
+    skipped_by_reader(source).warn()
     return source
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from bestline.column import Column
 from bestline.errors import DataError
-from bestline.ledger import Places, Reason
+from bestline.ledger import Entry, Places, Reason
 from bestline.options import SECONDS, Options, Span
 from bestline.reading import ReadOptions
 from bestline.rows.batch import Unwanted
@@ -28,16 +28,24 @@ def conditions_of(options: Options) -> Mapping[str | int, object]:
     return options.where if isinstance(options.where, Mapping) else {}
 
 
-def by_row(options: Options, columns: Sequence[object], places: Places, size: int) -> Unwanted:
-    """Mark the rows that `exclude` and `where` leave out. `columns` are those of `where`."""
+def by_row(
+    options: Options, columns: Sequence[object], places: Places, size: int
+) -> tuple[Unwanted, list[Entry]]:
+    """Mark the rows that `exclude` and `where` leave out. `columns` are those of `where`.
+
+    Also return an entry for each value of `where`, to show whether any row has it.
+    """
+    sought = []
     marks = [(EXCLUDED, _in_spans(options.exclude, places, size))] if options.exclude else []
     if not (options.where is None or isinstance(options.where, Mapping)):
         marks.append((Reason("excluded", "outside the mask"), ~_mask(options.where, size)))
     for (name, wanted), column in zip(conditions_of(options).items(), columns, strict=True):
         values = list(listed(wanted))
         why = f"whose {name} is not {' or '.join(map(str, values))}"
-        marks.append((Reason("excluded", why), ~_having(column, values, size)))
-    return tuple(marks)
+        having, found = _having(column, values, size)
+        marks.append((Reason("excluded", why, is_other_series=True), ~having))
+        sought += [Entry(Reason("sought", f"{name} {v}"), k in found) for k, v in enumerate(values)]
+    return tuple(marks), sought
 
 
 def by_x(options: Options, x: Column, name: str, reading: ReadOptions | None = None) -> Unwanted:
@@ -117,8 +125,15 @@ def _mask(given: object, size: int) -> Array:
     return np.asarray((column.values == 1) & ~column.missing())
 
 
-def _having(column: object, wanted: list[object], size: int) -> Array:
-    return by_value(column, lambda value: any(_is_same(value, each) for each in wanted), bool, size)
+def _having(column: object, wanted: list[object], size: int) -> tuple[Array, set[int]]:
+    """Mark the rows with a wanted value, and say which of the values were found."""
+    found: set[int] = set()
+
+    def is_wanted(value: object) -> bool:
+        found.update(same := [k for k, each in enumerate(wanted) if _is_same(value, each)])
+        return bool(same)
+
+    return by_value(column, is_wanted, bool, size), found
 
 
 def by_value(column: object, function: Callable[[object], object], dtype: type, size: int) -> Array:

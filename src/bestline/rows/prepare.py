@@ -73,8 +73,9 @@ class Rows(NamedTuple):
         return self.batch.places.at(point if kept is None else int(kept[point]))
 
     def excluded(self) -> Array:
-        """Return the rows that the user left out, and that have both an x and a y."""
-        masks = [mask for why, mask in self.left_out if why and why.fate == "excluded"]
+        """Return the rows that the user left out of this series, and that have an x and a y."""
+        ours = [(why.fate, mask) for why, mask in self.left_out if why and not why.is_other_series]
+        masks = [mask for fate, mask in ours if fate == "excluded"]
         if not masks:
             return np.empty(0, np.int64)
         x, y = self.batch[:2]

@@ -216,7 +216,8 @@ def _batches(
     options, count = request.options, len(request.numbers)
     parts_from = count + len(request.keys)
     conditions_from = parts_from + len(request.date_parts)
-    unwanted = choosing.by_row(options, values[conditions_from:], places, size)
+    unwanted, sought = choosing.by_row(options, values[conditions_from:], places, size)
+    ledger = ledger.with_entries(*sought) if sought else ledger
     columns = [_column(values[0], labels[0], unwanted), _column(values[1], labels[1], unwanted)]
     size = len(columns[0].values)
     columns += [_column(values[k], labels[k], unwanted, size) for k in range(2, count)]
