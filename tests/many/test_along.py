@@ -157,3 +157,15 @@ def test_a_list_of_masked_slices_keeps_its_gaps():
 def test_a_misspelt_season_is_called_out():
     with pytest.warns(DataWarning, match="No row has time.season DFJ;"):
         fit_along(cube(), "time", where={"time.season": ["JJA", "DFJ"]})
+
+
+@pytest.mark.parametrize(
+    ("calendar", "year", "february"), [("noleap", 365, 28), ("360_day", 360, 30)]
+)
+def test_a_range_may_be_whole_years_or_months_of_a_calendar(calendar, year, february):
+    time = xr.date_range("1991-01-01", periods=1200, calendar=calendar)
+    array = xr.DataArray(np.arange(1200.0), {"time": time})
+    assert fit_along(array, "time", between=("1992", "1993"))["n"] == 2 * year
+    assert fit_along(array, "time", between=("1992-02", "1992-02"))["n"] == february
+    with pytest.raises(DataError, match="give the series to fit_along"):
+        fit(array["time"], array)

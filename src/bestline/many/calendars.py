@@ -13,7 +13,7 @@ from bestline.rows.sources import source_of
 from bestline.rows.values import Foreign
 
 _YEAR_DAYS = {"360_day": 360, "noleap": 365, "all_leap": 366}  # cftime's own names for them
-_ISO = re.compile(r"(\d{1,6})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:\.0*)?)?)?")
+_ISO = re.compile(r"(\d{1,6})(?:-(\d\d)(?:-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:\.0*)?)?)?)?)?")
 
 
 def holds_dates(x: Foreign) -> bool:
@@ -30,9 +30,12 @@ def source_in(x: Foreign, y: object, data: object, options: Options) -> Source:
         try:
             if not hasattr(date, "calendar") and (parts := _ISO.fullmatch(str(date).strip())):
                 fields = ("year", "month", "day", "hour", "minute", "second")
-                date = epoch.replace(**dict(zip(fields, map(int, parts.groups("0")), strict=True)))
-                if is_high and not parts[4]:  # all of that day
-                    date += dt.timedelta(days=1, microseconds=-1)
+                given = {k: int(v) for k, v in zip(fields, parts.groups(), strict=True) if v}
+                date = last = epoch.replace(**given)
+                if is_high and not parts[4]:  # all of that day, month or year
+                    last = last.replace(month=given.get("month", 12))
+                    last = last.replace(day=given.get("day", last.daysinmonth))
+                    date = last + dt.timedelta(days=1, microseconds=-1)
             return np.datetime64((date - epoch) // dt.timedelta(microseconds=1), "us")
         except (TypeError, ValueError):
             problem = f"{date!r:.80} is not a date of the {epoch.calendar} calendar"

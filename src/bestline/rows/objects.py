@@ -106,6 +106,10 @@ def _number(item: Any, name: str, position: int) -> Exact | float:
         return float(item)
     if isinstance(item, np.integer | np.bool_):
         return int(item)
+    if hasattr(item, "calendar"):
+        raise DataError(
+            f"{name} holds cftime's dates; give the series to fit_along, which has their calendars"
+        )
     if not hasattr(item, "as_integer_ratio"):
         raise DataError(
             f"{name} has {item!r:.40} at position {position}, which is not a real number or a "
