@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 import bestline
+from bestline.show import groups_plot
 from bestline.sums import engine
 from tests.many.helpers import FULL, autocorrelated, fewest_digits, noisy
 from tests.truth import close
@@ -209,3 +210,28 @@ def test_keys_stay_text_in_a_plot(run, csv, tmp_path, count):
     out = tmp_path / "a.svg"
     run("groups", csv(f"k,x,y\n{rows}alone,1,1\n"), "--by", "k", "--plot", out)
     assert all(text in out.read_text() for text in ("$\\nope$", "_a&lt;b&gt;", "1 with no line"))
+
+
+@pytest.fixture
+def axes(monkeypatch):
+    """The axes of each figure of groups that is saved."""
+    drawn = []
+    monkeypatch.setattr(groups_plot, "saved", lambda figure, _: drawn.append(figure.axes[0]) or b"")
+    return drawn
+
+
+def test_no_bands_leaves_out_the_intervals_of_many_groups(run, tmp_path, axes):
+    path = stations(tmp_path / "a.csv", 9)
+    for flags in ([], ["--no-bands"]):
+        run("groups", path, "--by", "id", "--plot", tmp_path / "a.svg", *flags)
+    lengths = [[np.ptp(s[:, 0]) for c in ax.collections for s in c.get_segments()] for ax in axes]
+    assert (np.count_nonzero(lengths[0]), np.count_nonzero(lengths[1])) == (9, 0)
+    assert "interval" not in axes[1].get_xlabel()
+
+
+@pytest.mark.parametrize("flags", [[], ["--y-as", "ln"]])
+def test_one_wide_band_does_not_squash_the_points(run, csv, tmp_path, axes, flags):
+    path = csv("k,x,y\na,1,10\na,2,12\na,3,13\na,4,16\nb,1,10\nb,2,20\nb,3,11\n")
+    run("groups", path, "--by", "k", "--plot", tmp_path / "a.svg", *flags)
+    low, high = axes[0].get_ylim()
+    assert 7 < low < 10 < 20 < high < 25

@@ -34,7 +34,7 @@ def _by(help: str, required: bool = False) -> flags.Decorator:
     help="Draw the lines, or the slopes of many, to a .png, .svg or .pdf file.",
 )
 @click.option("--title", metavar="TEXT", help="The figure's title.")
-@click.option("--no-bands", is_flag=True, help="Leave the bands out of the figure.")
+@click.option("--no-bands", is_flag=True, help="Leave the bands or intervals out of the figure.")
 @click.option(
     "--method",
     type=click.Choice(TABLE_METHODS),

@@ -31,10 +31,9 @@ class Slopes(NamedTuple):
     y: Axis
     level: float
 
-    @property
-    def heading(self) -> str:
-        unit = slope_unit(self.x, self.y)
-        return f"slope{f' ({unit})' * bool(unit)}, with its {percent(self.level)} interval"
+    def heading(self, has_interval: bool = True) -> str:
+        unit, interval = slope_unit(self.x, self.y), f", with its {percent(self.level)} interval"
+        return f"slope{f' ({unit})' * bool(unit)}{interval * has_interval}"
 
     def title(self, style: Style, *remarks: str) -> str:
         if style.title is not None:
@@ -68,6 +67,7 @@ def overlaid(pictures: Sequence[Picture | None], slopes: Slopes, style: Style, k
             bands=picture.bands[:1],
         )
         drawn(thinned, Style("", style.bands, color=COLOURS[k], label="group"), ax)
+    ax.set_ylim(_heights(list(present.values()), slopes.y, ax.get_ylim()))
     lines = [line for line in ax.lines if hasattr(line, "bestline")]
     if own := ax.get_legend():
         own.remove()
@@ -76,12 +76,26 @@ def overlaid(pictures: Sequence[Picture | None], slopes: Slopes, style: Style, k
     legend = figure.legend(
         lines, [" "] * len(lines), title=" ", title_fontsize=9, ncols=columns, **_LEGEND
     )
-    write(legend.get_title(), slopes.heading, 90)
+    write(legend.get_title(), slopes.heading(), 90)
     for text, entry in zip(legend.get_texts(), entries, strict=True):
         write(text, entry, 90)
     sample = f"At most {_MOST_POINTS:,} points of each are drawn." * (most > _MOST_POINTS)
     write(ax.set_title(" ", fontsize=11), slopes.title(style, sample), 75)
     return saved(figure, kind)
+
+
+def _heights(
+    pictures: Sequence[Picture], y: Axis, ends: tuple[float, float]
+) -> tuple[float, float]:
+    """Narrow the axis's ends, so that the wide band of one tiny group does not squash the points."""
+    bars = [
+        p.y + side * (0 if p.y_sigma is None else p.y_sigma) for p in pictures for side in (-1, 1)
+    ]
+    heights = np.concatenate([*bars, *(p.line_y for p in pictures)])
+    room = np.ptp(heights) / 4 or np.inf
+    reach = np.array([heights.min() - room, heights.max() + room])
+    low, high = y.back(reach) if y.log_of_base else reach
+    return max(low, ends[0]), min(high, ends[1])
 
 
 def ranked(slopes: Slopes, style: Style, kind: str) -> bytes:
@@ -90,6 +104,7 @@ def ranked(slopes: Slopes, style: Style, kind: str) -> bytes:
     count, is_named = len(order), len(order) <= _MOST_NAMED
     ranks = np.linspace(0, count - 1, min(count, _MOST_SLOPES)).round().astype(int)
     values, low, high = (each[order[ranks]] for each in slopes[1:4])
+    low, high = (low, high) if style.bands else (values, values)
     height = 2 + 0.19 * count if is_named else 6
     figure = Figure(figsize=(7.5, height), layout="constrained")
     ax = figure.subplots()
@@ -126,7 +141,7 @@ def ranked(slopes: Slopes, style: Style, kind: str) -> bytes:
             write(tick.label1, label, 100)
     else:
         ax.set_ylabel("groups, in order of slope")
-    write(ax.set_xlabel(" "), slopes.heading, 80)
+    write(ax.set_xlabel(" "), slopes.heading(style.bands), 80)
     sample = f"{len(ranks):,} are drawn, at even steps of rank." * (count > len(ranks))
     write(ax.set_title(" ", fontsize=11), slopes.title(style, sample), 70)
     figure.legend(ncols=4, markerscale=5 / size, **_LEGEND)
