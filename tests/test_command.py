@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import polars as pl
 import pytest
 
 import bestline
+from bestline.cli import console
 from tests.truth import close
 
 CLASS = "hours,score\n1,2.1\n2,3.9\n3,6.2\n4,7.8\n5,10.1\n"
@@ -217,3 +219,25 @@ def test_output_that_cannot_be_written(csv, tmp_path, line, sentences):
     _read, *rest = done.stderr.splitlines()
     assert [text.startswith("bestline: cannot write") for text in rest] == [True] * sentences
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("command", "law", "flags"),
+    [
+        ("fit", lambda x: 3 * x**2.7, "--x-as ln --y-as ln"),
+        ("calibrate", lambda x: 40 - 3 * math.log(x), "--x-as ln"),
+        ("fit", lambda x: x + (-1) ** x * x**2 / 99, "--standard-errors hc3"),
+    ],
+)
+def test_advice_names_the_flags_that_follow_it(run, csv, command, law, flags):
+    path = csv("x,y\n" + "".join(f"{x},{law(x)}\n" for x in range(1, 41)))
+    assert f"Try {flags}." in run(command, path).stdout
+    assert f"Try {flags}." not in run(command, path, *flags.split()).stdout
+    assert "--standard-errors" not in run("calibrate", path).stdout
+
+
+def test_a_terminal_sees_each_note_once(capsys, monkeypatch):
+    for is_terminal in (True, False):
+        monkeypatch.setattr(sys.stdout, "isatty", lambda answer=is_terminal: answer)
+        console.say_what_was_read("a.csv", 3, ["Left out line 4."], are_in_report=True)
+        assert ("line 4" in capsys.readouterr().err) is not is_terminal

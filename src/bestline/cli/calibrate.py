@@ -82,11 +82,11 @@ def calibrate(
             deliver(results.with_columns(results["flag"].replace("", None)), output)
     fits = [each.fit for each in (calibration.values() if given["by"] else [calibration])]
     notes = () if given["by"] else fits[0].view().left_out  # each curve's are in its own report
-    console.say_what_was_read(fits[0].reading, sum(fit.n for fit in fits), notes)
+    console.say_what_was_read(fits[0].reading, sum(fit.n for fit in fits), notes, not as_json)
     if as_json:
         console.print_json(calibration.to_dict())
     else:
-        click.echo(calibration)
+        click.echo(console.report_text(calibration.document()))
 
 
 def _layout(given: flags.Flags) -> flags.Flags:

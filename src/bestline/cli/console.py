@@ -12,6 +12,7 @@ import click
 
 import bestline
 from bestline.cli.flags import Flags, spelled
+from bestline.show.document import Advice, Document, Paragraph, as_text
 from bestline.show.terminal import printable
 
 if TYPE_CHECKING:
@@ -82,9 +83,28 @@ class _ProgressBar:
         self._bar.update(self._bar.task_ids[0], completed=done, amount=amount)
 
 
-def say_what_was_read(reading: str, used: int, notes: Sequence[str]) -> None:
-    said = [f"{reading}; {used:,} row{'s' * (used != 1)} used.", *notes]
+def say_what_was_read(
+    reading: str, used: int, notes: Sequence[str], are_in_report: bool = False
+) -> None:
+    are_seen = are_in_report and sys.stdout.isatty()
+    said = [f"{reading}; {used:,} row{'s' * (used != 1)} used.", *(() if are_seen else notes)]
     click.echo(printable(" ".join(said)), err=True)
+
+
+def report_text(document: Document) -> str:
+    """Return a report whose advice names the flags that follow it, if this command has them."""
+    ours = click.get_current_context().params
+
+    def with_flags(line: str) -> str:
+        mends = [m for m in line.mends if m.option in ours] if isinstance(line, Advice) else []
+        return f"{line} Try {' '.join(map(spelled, mends))}." if mends else line
+
+    return as_text(
+        [
+            Paragraph(list(map(with_flags, b.lines)), b.style) if isinstance(b, Paragraph) else b
+            for b in document
+        ]
+    )
 
 
 def print_json(results: dict[str, object]) -> None:

@@ -57,7 +57,6 @@ def fit(
       bestline fit spring.csv -x load -y length --sigma error --json
       printf '1 2.1\\n2 3.9\\n3 6.2\\n' | bestline fit - --steps
     """
-    from bestline.show.document import as_text
     from bestline.show.html import page
     from bestline.show.picture import Style
 
@@ -78,7 +77,7 @@ def fit(
         line = METHODS[method].load()(given["x"], given["y"], data=table, **keywords)
         view = line.view(level, predict, **new_point)
         results = line.to_dict(level, predict, **new_point) if as_json else {}
-        text = "" if as_json else as_text(view.report)
+        text = "" if as_json else console.report_text(view.report)
         if steps:
             results["steps"], text = list(map(str, view.steps or ())), f"{text}\n\n{view.steps}"
         if plot:
@@ -89,7 +88,7 @@ def fit(
             from bestline.cli.tables import deliver
 
             deliver(line.points(), points)  # type: ignore[attr-defined]
-    console.say_what_was_read(line.reading, line.n, view.left_out)
+    console.say_what_was_read(line.reading, line.n, view.left_out, not as_json)
     if as_json:
         console.print_json(results)
     else:

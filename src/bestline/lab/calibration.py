@@ -19,7 +19,7 @@ from bestline.records import Estimate, Limits
 from bestline.rows import frames
 from bestline.rows.values import Foreign, column_from, is_scalar, listed
 from bestline.show.calibration import Results, Section, Standard, Trial, Unknown, as_document
-from bestline.show.document import as_text
+from bestline.show.document import Document, as_text
 from bestline.show.picture import Style
 from bestline.show.plain import plain
 from bestline.sums.sums import Array
@@ -50,13 +50,17 @@ class _Report(ABC):
             {s.title: s.picture for s in self._sections()}, Style(**style), kind
         )
 
+    def document(self) -> Document:
+        """Return the report's blocks, for bestline's own front ends."""
+        return as_document(self._sections())
+
     def __str__(self) -> str:
-        return as_text(as_document(self._sections()))
+        return as_text(self.document())
 
     def _repr_html_(self) -> str:
         from bestline.show.html import notebook_view
 
-        return notebook_view(as_document(self._sections()))
+        return notebook_view(self.document())
 
     def _sections(self) -> list[Section]:
         return [

@@ -4,9 +4,11 @@ import math
 from fractions import Fraction
 
 from bestline.distributions import t_interval
+from bestline.errors import Mend
 from bestline.lines.checks import FALSE_ALARMS, Findings, InfluentialPoint, Pair, Pattern
 from bestline.records import Check
 from bestline.rows.prepare import Rows
+from bestline.show.document import advice
 from bestline.show.equation import Equation
 from bestline.show.least_squares import row_order
 from bestline.show.numbers import figure, measured, p_value, span
@@ -31,18 +33,21 @@ def checks_of(findings: Findings, model: Model, equation: Equation, rows: Rows) 
         if curve is findings.curvature
         else "follow a curve or a cycle"
     )
-    advice = _straightening(findings.straighter, equation)
-    bend = f"The points {shape} ({_p(curve)}), so a line misleads. {advice}"
+    bend = _straightening(
+        f"The points {shape} ({_p(curve)}), so a line misleads.", findings.straighter, equation
+    )
     if model.through_origin:
         bend = (
             f"The points curve, or miss the origin ({_p(curve)}), so a line through it misleads. "
             "Fit again with a free intercept."
         )
     remedy = "Intervals may be off: use weights that match it, or hc3 standard errors."
+    mends = [Mend("standard_errors", "hc3")]
     if model.known_sigma:
-        remedy = "That is after allowing for the sigmas, so check them."
+        remedy, mends = "That is after allowing for the sigmas, so check them.", []
     elif model.errors.method in ("hc3", "hac"):
-        remedy = "The standard errors chosen allow for that."
+        remedy, mends = "The standard errors chosen allow for that.", []
+    fan = f"The spread about the line {'grows' if spread.r > 0 else 'shrinks'} with {x}"
     runs = _runs(findings, model, equation, curve.flagged)
     return [
         check("curvature", curve, "curvature", bend),
@@ -50,8 +55,7 @@ def checks_of(findings: Findings, model: Model, equation: Equation, rows: Rows) 
             "unequal_spread",
             spread,
             "unequal spread",
-            f"The spread about the line {'grows' if spread.r > 0 else 'shrinks'} with {x} "
-            f"({_p(spread)}). {remedy}",
+            advice(f"{fan} ({_p(spread)}). {remedy}", *mends),
         ),
         Check("autocorrelation", False, "Along a curve, autocorrelation cannot be judged.")
         if findings.waves.flagged
@@ -66,10 +70,10 @@ def checks_of(findings: Findings, model: Model, equation: Equation, rows: Rows) 
     ]
 
 
-def _straightening(laws: list[Pair], equation: Equation) -> str:
+def _straightening(bend: str, laws: list[Pair], equation: Equation) -> str:
     axes = x, _ = equation.axis, equation.y_axis
     if not (laws := [law for law in laws if not (x.per and law[0])]):
-        return f"Look at the residuals, and try a narrower range of {printable(x.symbol)}."
+        return f"{bend} Look at the residuals, and try a narrower range of {printable(x.symbol)}."
     taken = [
         f"the {how.replace('ln', 'log')} of {a.symbol}"
         for how, a in zip(laws[0], axes, strict=True)
@@ -85,7 +89,8 @@ def _straightening(laws: list[Pair], equation: Equation) -> str:
     )
     start = f"Taking {' and '.join(taken)} makes them" if taken else "As they were, they are"
     rest = f" So would {', or '.join(others)}; let your theory choose." * bool(others)
-    return printable(f"{start} much straighter: fit {first}.{rest}")
+    mends = [Mend(f"{k}_as", how) for k, how in zip("xy", laws[0], strict=True) if how]
+    return advice(printable(f"{bend} {start} much straighter: fit {first}.{rest}"), *mends)
 
 
 def check(name: str, pattern: Pattern, subject: str, flag: str) -> Check:
@@ -110,19 +115,23 @@ def _runs(findings: Findings, model: Model, equation: Equation, is_curved: bool)
     ar1 = findings.with_ar1
     se = square_root(*ar1.slope_variance)
     interval = span(*t_interval(rounded(ar1.line.slope), se, ar1.errors.df, 0.95))
-    advice = "Use ar1 standard errors" + (", with weights for the sigmas" * model.known_sigma)
+    step = "Use ar1 standard errors" + (", with weights for the sigmas" * model.known_sigma)
+    mends = [] if model.known_sigma else [Mend("standard_errors", "ar1")]
     if model.errors.method == "ar1":
-        advice = "The ar1 standard errors chosen allow for that"
-    remedy = f"{advice}: the slope's 95% interval is then {interval}."
+        step, mends = "The ar1 standard errors chosen allow for that", []
+    remedy = f"{step}: the slope's 95% interval is then {interval}."
     if is_curved:
         remedy = "A curve does that, and no choice of errors mends it: deal with the curve first."
+        mends = []
     elif not ar1.errors.df >= 1:
         remedy = "They are too strongly linked for an ar1 interval: gather a longer series."
+        mends = []
     order = row_order(equation, ar1.errors.in_x_order)
-    return (
+    return advice(
         f"Neighbouring residuals are alike (autocorrelation: Durbin-Watson "
         f"{figure(2 - 2 * findings.autocorrelation.r, 2)}, {order}), so classical intervals are "
-        f"too narrow. {remedy}"
+        f"too narrow. {remedy}",
+        *mends,
     )
 
 

@@ -4,7 +4,20 @@ from collections.abc import Sequence
 from html import escape
 from typing import Literal, NamedTuple, TypeAlias
 
+from bestline.errors import Mend
 from bestline.show.terminal import encodable
+
+
+class Advice(str):
+    """A sentence, and the options that follow it, for a front end to add in its own spelling."""
+
+    mends: Sequence[Mend] = ()
+
+
+def advice(text: str, *mends: Mend) -> Advice:
+    sentence = Advice(text)
+    sentence.mends = mends
+    return sentence
 
 
 class Paragraph(NamedTuple):

@@ -87,7 +87,7 @@ def overlaid(pictures: Sequence[Picture | None], slopes: Slopes, style: Style, k
 def _heights(
     pictures: Sequence[Picture], y: Axis, ends: tuple[float, float]
 ) -> tuple[float, float]:
-    """Narrow the axis's ends, so that the wide band of one tiny group does not squash the points."""
+    """Narrow the axis's ends, so that one tiny group's wide band does not squash the points."""
     bars = [
         p.y + side * (0 if p.y_sigma is None else p.y_sigma) for p in pictures for side in (-1, 1)
     ]
