@@ -146,3 +146,15 @@ def test_a_value_that_no_row_has_is_called_out(run, csv):
     files = [csv(f"kind,x,y\n{k},1,2\n{k},2,5\n", f"{k}.csv") for k in "ab"]
     flags = "--where kind=a --where kind=bb --where kind=b --by kind"
     assert said in run("groups", *files, *flags.split()).stderr
+
+
+def test_a_whole_number_as_sigma_is_not_silently_a_column(run, csv):
+    path = csv("t,count,room\n1,20,18\n2,31,19\n3,39,19\n")
+    for options in ({"sigma": 3}, {"sigma": "3"}, {"sigma": 9}):
+        with pytest.raises(DataError, match=r"for the number, write \d\.0"):
+            bestline.fit("t", "count", data=path, **options)
+    with pytest.raises(DataError, match="for the column, 'room'"):
+        bestline.york("t", "count", x_sigma=3, y_sigma=1.0, data=path)
+    assert bestline.fit("t", "count", data=path, sigma=3.0).slope_se == close(3 / 2**0.5)
+    assert "with room as known" in str(bestline.fit(1, 2, data=path, sigma=3))
+    assert "write 2.0" in run("fit", csv("a,b\n1,2\n2,5\n3,6\n"), "--sigma", 2).stderr

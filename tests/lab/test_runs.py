@@ -368,3 +368,9 @@ def test_a_range_trims_only_standards_and_doubtful_results_are_flagged():
     assert run.results.blanks[0].flag == "above the lowest standard"
     (named,) = bestline.calibrate(X, Y, unknowns={1: [0.4, 0.41]}).unknowns
     assert (named.name, named.value) == ("1", close(textbook([0.4, 0.41])[0]))
+
+
+def test_a_factor_beside_a_column_of_dilutions_is_a_question(run, csv):
+    path = csv("x,y,Dil. Factor\n0,0,1\n1,2,1\n2,4.1,1\n,3,10\n")
+    asked = run("calibrate", path, "-x", 1, "-y", 2, "--dilution", 3)
+    assert (asked.exit_code, 'give --dilution "Dil. Factor"' in asked.stderr) == (1, True)

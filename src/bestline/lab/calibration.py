@@ -198,7 +198,9 @@ def calibrate(
     every = float(dilution) if isinstance(dilution, Real) else 1.0
     settings = _Settings(level, alpha, every, new_point, standard_addition)
 
-    labels, curves = curves_in(x, y, data, options, layout, dilution is not None)
+    # Beside a column of dilutions, any factor but 1 may be meant as that column's position.
+    knows_dilution = dilution is not None and every == 1
+    labels, curves = curves_in(x, y, data, options, layout, knows_dilution)
     if by is None:
         curves[()].samples.extend(
             Sample(str(label), "sample", list(listed(readings)))

@@ -200,7 +200,7 @@ def _ask_about_dilution(row: _Row) -> None:
             raise DataError(
                 f"{name!r} is {cell[:20]} at {row.place}, and may be a dilution",
                 Mend("dilution", name, "to multiply the results by it"),
-                Mend("dilution", 1.0, "for results as measured"),
+                Mend("dilution", 1, "for results as measured"),
             )
 
 

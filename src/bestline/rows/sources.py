@@ -149,12 +149,25 @@ def _file_source(data: object, request: _Request) -> Source:
     if not (options.where is None or isinstance(options.where, Mapping)):
         problem = "cannot be a mask with a file or a stream; give a mapping such as {'kind': 'A'}"
         raise DataError(problem, option="where")
-    selection, rereadable = _selected(data, wanted, others, options.exclude)
+    sigmas = [str(v) for role, v in numbers.items() if "sigma" in role and str(v).isdigit()]
+    try:
+        selection, rereadable = _selected(data, wanted, others, options.exclude)
+    except DataError as error:
+        if not sigmas or error.mends or error.place:
+            raise
+        hint = f"A sigma of {sigmas[0]} is a column's position; for the number, write {sigmas[0]}.0"
+        raise DataError(f"{error.problem}. {hint}") from None
+    uses_positions = any(item is None or str(item).isdigit() for item in wanted[:2])
     first = 1 + request.trials
     for item, name in zip(wanted[first:], selection.names[first:], strict=False):
         is_x_or_y = name in selection.names[:2] or str(item) in map(str, wanted[:2])
         if is_x_or_y and str(item).isdigit() and str(item) != name:
             raise DataError(f"column {item} is already x or y; for the number, write {item}.0")
+        if str(item) in sigmas and str(item) != name and not uses_positions:
+            raise DataError(
+                f"a sigma of {item} could be a number or column {item}; for the number, write "
+                f"{item}.0, and for the column, {name!r}"
+            )
     found = iter(selection.names)
     labels = [*(role if role in constants else next(found) for role in numbers), *found]
     names = _names(request, labels)
