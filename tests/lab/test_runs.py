@@ -374,3 +374,13 @@ def test_a_factor_beside_a_column_of_dilutions_is_a_question(run, csv):
     path = csv("x,y,Dil. Factor\n0,0,1\n1,2,1\n2,4.1,1\n,3,10\n")
     asked = run("calibrate", path, "-x", 1, "-y", 2, "--dilution", 3)
     assert (asked.exit_code, 'give --dilution "Dil. Factor"' in asked.stderr) == (1, True)
+
+
+def test_results_are_not_called_nominal_and_their_flags_line_up():
+    x, y = [*X, None, None], [*Y, 2, 0.003]
+    data = {"Nominal (mg/L)": x, "area": y}
+    lines = str(bestline.calibrate(*data, data=data, unknowns=[[0.4, 0.41]])).splitlines()
+    header, high, low, pair = lines[-4:]
+    assert "amount (mg/L)" in header
+    assert high.index("outside") == low.index("below")
+    assert "0.4, 0.41" in pair

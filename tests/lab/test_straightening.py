@@ -221,3 +221,9 @@ def test_laws_in_words_when_x_is_short_far_from_zero_or_of_little_effect():
 )
 def test_units_in_names(name, unit):
     assert bestline.fit([1, 2], [3, 4], y_name=name).y_unit == unit
+
+
+def test_the_working_says_how_sigmas_are_straightened():
+    steps = str(bestline.fit([0, 1, 2], [100, 50, 20], y_as="ln", sigma=2.0).steps())
+    assert "for ln(y) is 1/y" in steps
+    assert " 2500 " in steps  # (100 / 2)²

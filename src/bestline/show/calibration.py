@@ -171,7 +171,8 @@ def _weightings(results: Results) -> Document:
 
 
 def _limits(results: Results, equation: Equation) -> Document:
-    title = Paragraph([f"Limits for one reading, in {_names(equation)[0]}"], "heading")
+    unit = printable(equation.axis.unit or equation.axis.name)
+    title = Paragraph([f"Limits for one reading, in {unit}"], "heading")
     if equation.axis.straightened or equation.y_axis.straightened or results.standard_addition:
         return []
     if results.detection_limits is None:
@@ -189,7 +190,7 @@ def _limits(results: Results, equation: Equation) -> Document:
 
 def _unknowns(unknowns: Sequence[Unknown], view: View, is_addition: bool) -> TextTable:
     (x_name, y_name), unit = _names(view.equation), view.equation.axis.unit
-    if is_addition:  # x is called "added", or the like
+    if unit or is_addition:  # x is called "nominal" or "added", which a result is not
         x_name = printable(f"amount ({unit})" if unit else "amount")
     titles = [y_name, "dilution", "nominal", x_name, f"{percent(view.level)} interval", "% error"]
     rows = [[printable(each.name), *_cells(each, view), each.flag] for each in unknowns]
@@ -206,7 +207,7 @@ def _cells(unknown: Unknown, view: View) -> list[str]:
     found = _amount(value, view.equation) if place is None else to_place(value, place)
     interval = "exact fit" if view.is_certain and not math.isnan(value) else span(low, high, place)
     return [
-        " ".join(figure(reading, 8) for reading in unknown.readings),
+        ", ".join(figure(reading, 8) for reading in unknown.readings),
         figure(unknown.dilution, 8),
         "" if math.isnan(unknown.nominal) else figure(unknown.nominal, 8),
         *([found, interval] if unknown.n else ["", ""]),

@@ -28,7 +28,7 @@ class Paragraph(NamedTuple):
 
 
 class TextTable(NamedTuple):
-    """A table whose first column names its rows."""
+    """A table whose first column names its rows. A last one with no title holds remarks."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -53,8 +53,9 @@ def as_text(document: Document) -> str:
 def table_lines(grid: TextTable) -> list[str]:
     table = [list(map(encodable, row)) for row in (grid.header, *grid.rows)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines = []
+    lines, has_remarks = [], not grid.header[-1]
     for name, *cells in table:
+        cells[-1:] = [cell.ljust(widths[-1] * has_remarks) for cell in cells[-1:]]
         padded = (cell.rjust(width + 3) for cell, width in zip(cells, widths[1:], strict=True))
         lines.append(f"  {name.ljust(widths[0])}{''.join(padded)}".rstrip())
     return lines

@@ -31,6 +31,10 @@ _WEIGHTS = {
     "1/x2": "Each point counts in proportion to its weight, w = 1/x².",
     "sigma": "Each point counts in proportion to its weight, w = 1/sigma².",
 }
+_CARRIED = (
+    "Each sigma is first multiplied by the size of the straightening's derivative, "
+    "which for ln(y) is 1/y."
+)
 
 
 def steps_of(
@@ -47,6 +51,8 @@ def steps_of(
     with localcontext(CONTEXT):
         sheet = settled_sheet(model, equation, points, "w" if weighting else "")
         opening = [_meaning(sheet), _WEIGHTS.get(weighting or "", ""), _shift(sheet)]
+        if weighting == "sigma" and equation.y_axis.straightened:
+            opening.insert(2, _CARRIED)
         if any(cell.printed != cell.exact for column in sheet.data for cell in column.cells):
             opening.append("Work from the numbers as the tables round them.")
         steps = _centred(sheet, opening) if sheet.centred else _through_origin(sheet, opening)
