@@ -235,3 +235,12 @@ def test_one_wide_band_does_not_squash_the_points(run, csv, tmp_path, axes, flag
     run("groups", path, "--by", "k", "--plot", tmp_path / "a.svg", *flags)
     low, high = axes[0].get_ylim()
     assert 7 < low < 10 < 20 < high < 25
+
+
+def test_windows_that_mix_several_series_say_so(run, csv):
+    for flags, is_mixed in (
+        ([], True),
+        (["--by", "store"], False),
+        (["--where", "store=007"], False),
+    ):
+        assert ("give --by" in run("rolling", csv(SALES), "--window", 3, *flags).stderr) is is_mixed

@@ -120,6 +120,11 @@ def rolling(window: str, min_points: int | None, **given: Any) -> None:
 
         table, heights = with_fitted(lines), "fitted is each line's height at its own date"
     _say(source, lines, heights, "; try a longer file, or --min-points")
+    if lines.axis.per and not given["by"]:
+        times = lines.table.to_series().drop_nulls()
+        if 0 < 3 * times.n_unique() <= 2 * len(times):
+            mixed = "Many rows share a time, and each window mixes them."
+            click.echo(f"{mixed} If they are several series, give --by.", err=True)
     deliver(table, given["output"])
 
 
