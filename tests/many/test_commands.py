@@ -243,4 +243,5 @@ def test_windows_that_mix_several_series_say_so(run, csv):
         (["--by", "store"], False),
         (["--where", "store=007"], False),
     ):
-        assert ("give --by" in run("rolling", csv(SALES), "--window", 3, *flags).stderr) is is_mixed
+        said = run("rolling", csv(SALES), "-x", "date", "-y", "sales", "--window", 3, *flags).stderr
+        assert ("give --by" in said) is is_mixed

@@ -51,7 +51,7 @@ def fit_columns(
 
 def column_lines(series: Series, plan: Plan) -> tuple[Estimates, Ledger]:
     """Also return the ledger of the lines that a file's reader skipped."""
-    source, size, ledger = series.source, len(series.labels), Ledger()
+    source, size = series.source, len(series.labels)
     needs_points = plan.needs_points(source.options)
     if source.file and not needs_points:
         tallies = series.tallies(range(size))
@@ -61,7 +61,7 @@ def column_lines(series: Series, plan: Plan) -> tuple[Estimates, Ledger]:
         return estimates, tallies[0].ledger
     if source.file:
         source = held(source)
-        ledger, rows = skipped_by_reader(source), whole(source)
+        rows = whole(source)
         series = series._replace(source=source._replace(batches=lambda: [rows]))
     (batch,) = series.source.batches()
     estimates = Estimates(size, source, None if batch.x.missing().all() else batch.x.kind, plan)
@@ -74,7 +74,7 @@ def column_lines(series: Series, plan: Plan) -> tuple[Estimates, Ledger]:
         estimates.complete(lambda lines: [tally.sums for tally in series.tallies(lines.tolist())])
     if needs_points:
         solve_stacks(estimates, _stackable(series, matrix, estimates))
-    return estimates, ledger
+    return estimates, skipped_by_reader(source)
 
 
 class _Matrix(NamedTuple):
