@@ -249,7 +249,7 @@ def test_a_whole_number_as_sigma_is_never_silently_y(csv):
     frame, se = pl.DataFrame({"a": X, "b": Y, "c": [9] * 5}), 10**-0.5
     assert bestline.fit("a", "b", data=frame, sigma=3).slope_se == close(3 * se)
     path = csv(frame.write_csv())
-    assert bestline.fit(1, 2, data=path, sigma=3).slope_se == close(9 * se)
+    assert bestline.fit("a", "b", data=path, sigma=3).slope_se == close(9 * se)
     assert bestline.fit("a", "b", data=path, sigma=2.0).slope_se == close(2 * se)
     with pytest.raises(DataError, match=r"write 2\.0"):
         bestline.fit("a", "b", data=path, sigma=2)

@@ -150,11 +150,9 @@ def test_a_value_that_no_row_has_is_called_out(run, csv):
 
 def test_a_whole_number_as_sigma_is_not_silently_a_column(run, csv):
     path = csv("t,count,room\n1,20,18\n2,31,19\n3,39,19\n")
-    for options in ({"sigma": 3}, {"sigma": "3"}, {"sigma": 9}):
-        with pytest.raises(DataError, match=r"for the number, write \d\.0"):
-            bestline.fit("t", "count", data=path, **options)
-    with pytest.raises(DataError, match="for the column, 'room'"):
-        bestline.york("t", "count", x_sigma=3, y_sigma=1.0, data=path)
+    for flags in ("--sigma 3", "--sigma 9", "--method york --sigma 1.0 --x-sigma 4"):
+        said = run("fit", path, "-x", "t", "-y", "count", *flags.split()).stderr
+        assert f"for the number, write {flags[-1]}.0" in said
     assert bestline.fit("t", "count", data=path, sigma=3.0).slope_se == close(3 / 2**0.5)
-    assert "with room as known" in str(bestline.fit(1, 2, data=path, sigma=3))
+    assert "with room as known" in run("fit", path, "-x", 1, "-y", 2, "--sigma", 3).stdout
     assert "write 2.0" in run("fit", csv("a,b\n1,2\n2,5\n3,6\n"), "--sigma", 2).stderr

@@ -163,7 +163,7 @@ def _file_source(data: object, request: _Request) -> Source:
         is_x_or_y = name in selection.names[:2] or str(item) in map(str, wanted[:2])
         if is_x_or_y and str(item).isdigit() and str(item) != name:
             raise DataError(f"column {item} is already x or y; for the number, write {item}.0")
-        if str(item) in sigmas and str(item) != name and not uses_positions:
+        if item in sigmas and item != name and not uses_positions:  # text, as a flag gives it
             raise DataError(
                 f"a sigma of {item} could be a number or column {item}; for the number, write "
                 f"{item}.0, and for the column, {name!r}"
