@@ -131,7 +131,7 @@ def test_x_is_read_from_replicates_of_y_with_its_interval():
     x = (6 - line.intercept) / line.slope
     se = line.stderr * math.sqrt(10) / line.slope * math.sqrt(1 / 2 + 1 / 5 + (x - 2) ** 2 / 10)
     low, high = stats.t.interval(0.95, 3, x, se)
-    assert ask(text, inverse="5.9, 6,1")["result"]["inverse"] == [
+    assert ask(text, inverse="5.9, 6.1")["result"]["inverse"] == [
         ["estimated x", f"{x:.2f}"],
         ["95% interval", f"{low:.2f} to {high:.2f}"],
     ]
@@ -140,6 +140,22 @@ def test_x_is_read_from_replicates_of_y_with_its_interval():
     assert "estimated x" in saved("html", text, inverse="6")
     assert ask(DATES, inverse="3")["result"]["inverse"][0] == ["estimated day", "2026-01-03"]
     assert "give a number" in ask(text, inverse="1,250")["result"]["inverse"][0][1]
+
+
+@pytest.mark.parametrize(
+    ("text", "typed", "readings"),
+    [
+        (POINTS, "12,13", None),
+        (POINTS, "12, 13", [12, 13]),
+        (POINTS, "1.2,1.3", [1.2, 1.3]),
+        ("a;b\n1;1,5\n2;2,25\n3;3,5", "2,250", [2.25]),
+        ("a;b\n1;1,5\n2;2,25\n3;3,5", "2,5; 2.6", [2.5, 2.6]),
+    ],
+)
+def test_a_comma_among_readings_of_y_means_what_it_does_in_the_data(text, typed, readings):
+    assert json.loads(saved("json", text, inverse=typed)).get("inverse", {}).get("y") == readings
+    if not readings:
+        assert "one number or several" in ask(text, inverse=typed)["result"]["inverse"][0][1]
 
 
 def test_marks_are_split_but_not_inside_a_number():

@@ -83,8 +83,9 @@ class Calculation:
         read_x = self.view.read_x
 
         def read() -> Unknown | None:
-            texts = [text for item in items_in(self.settings["inverse"]) for text in item.split()]
-            readings = [_number("inverse", text) for text in texts]
+            mark = "," if "decimal comma" in self.line.reading.split(", ") else "."
+            texts = _replicates(self.settings["inverse"], mark)
+            readings = [_number("inverse", text, mark) for text in texts]
             estimate = read_x and read_x(readings, **self._new_point())
             return estimate and Unknown(readings, estimate, self.view.unknown(texts, estimate))
 
@@ -166,10 +167,28 @@ class Calculation:
         return {}
 
 
-def _number(control: str, text: str) -> float:
-    """Read a typed number, with either decimal mark. 1,250 could be two, and so is refused."""
+def _replicates(text: str, mark: str) -> list[str]:
+    """Split readings of y. 12,13 is one only beside decimal commas, and 1.2,1.3 is always two."""
+    texts = []
+    for word in (word for item in items_in(text) for word in item.split()):
+        parts = word.split(",")
+        if all("." in part for part in parts):
+            texts += parts
+        elif mark == "," or not parts[1:]:
+            texts.append(word)
+        else:
+            raise DataError(
+                f"has {word!r:.60}, which could be one number or several; "
+                "give a number such as 1250 or 1.25, and put spaces between replicates",
+                option="inverse",
+            )
+    return texts
+
+
+def _number(control: str, text: str, mark: str | None = None) -> float:
+    """Read a typed number, with either decimal mark. 1,250 needs the data's `mark` to settle it."""
     with contextlib.suppress(DataError):
-        options = ReadOptions(decimal=None if "," in text else ".", date_format="none")
+        options = ReadOptions(decimal=mark if "," in text else ".", date_format="none")
         column = parse_text([text], control, options)
         if column.kind == "number" and column.is_complete():
             return float(column.scaled().floats()[0])
