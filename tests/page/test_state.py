@@ -66,6 +66,15 @@ def test_cleared_settings_can_be_used_again_and_one_can_be_cleared(calculator):
     expect(calculator.get_by_label("Through the origin")).not_to_be_checked()
 
 
+def test_an_answer_about_one_table_is_never_used_again_on_another(calculator):
+    page = answer(calculate(calculator, "a\tb\n1\t1,125\n2\t2,250"), "decimal comma")
+    plain = "plain.csv", b"a,b\n1,1.125\n2,2.250\n3,3.375"
+    expect(settled(open_file(page, *plain)).get_by_text("Use them again")).to_be_hidden()
+    unfold(press(page, "Remove"), "Options").get_by_label("Through the origin").check()
+    press(settled(open_file(page, *plain)), "Use them again")
+    assert (value(page, "slope"), in_force(page)) == (1.125, ["Through the origin"])
+
+
 def test_a_refused_file_leaves_no_line_even_if_a_reply_comes_late(calculator):
     held = hold_next_request(calculator)
     calculator.get_by_role("button", name="Calculate").click()

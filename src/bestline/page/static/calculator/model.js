@@ -6,6 +6,8 @@ const FURTHER_COLUMNS = ["w", "sigma", "x_sigma", "correlation"];
 const OF_X = ["from", "to", "predict", "per", "x_name", "x_sigma", "date_format"];
 const OF_Y = ["inverse", "new_point", "y_name", "w", "sigma"];
 const OF_TABLE = ["x", "y", ...FURTHER_COLUMNS];
+/** These name one table's rows and columns, or settle what its cells mean. */
+const OF_DATA = [...OF_TABLE, "sheet", "exclude", "decimal", "date_format", "keep_all"];
 /** @type {Record<string, string[]>} The settings that lose their meaning when another changes. */
 const DEPENDENTS = {
   x: OF_X,
@@ -59,13 +61,13 @@ export const isSame = (a, b) =>
   );
 
 /**
- * Settings belong to their data, so other data starts with none.
+ * Settings belong to their data, so other data starts with none. Some can be brought back.
  * @param {State} state
  * @returns {State}
  */
 function afresh(state) {
-  const { sheet, ...others } = state.settings;
-  const cleared = Object.keys(others).length ? state.settings : null;
+  const others = Object.entries(state.settings).filter(([name]) => !OF_DATA.includes(name));
+  const cleared = others.length ? Object.fromEntries(others) : null;
   return { ...state, basis: state.text, settings: {}, cleared, unit: "line" };
 }
 
@@ -186,15 +188,15 @@ export function pick(state, axis, column, { x = "", y = "" }) {
 }
 
 /**
- * Bring back the settings that new data cleared, but for those that name its rows and columns.
+ * Bring back the settings that new data cleared.
  * @param {State} state
  * @returns {State}
  */
-export function restore(state) {
-  const own = [...OF_TABLE, "sheet", "exclude"].map((name) => [name, ""]);
-  const settings = { ...merged(state.cleared ?? {}, Object.fromEntries(own)), ...state.settings };
-  return { ...state, settings, cleared: null };
-}
+export const restore = (state) => ({
+  ...state,
+  settings: { ...state.cleared, ...state.settings },
+  cleared: null,
+});
 
 /** Read "7, 40-55". Python has the last word on whether it is well written. */
 const spansIn = (text = "") =>
