@@ -62,6 +62,19 @@ def test_another_method_shows_its_own_parts_and_only_its_own_controls(calculator
     assert len(downloaded(page, "Residuals (CSV)").splitlines()) == 21
 
 
+def test_the_form_shows_the_columns_of_sigmas_that_are_used(calculator):
+    def shown(label):
+        return calculator.get_by_label(label, exact=True).locator("option:checked").text_content()
+
+    unfold(calculate(calculator, "t,v,dt,dv\n1,2,1,2\n2,4,3,1\n3,7,2,2"), "Options")
+    expect(
+        choose(calculator, "Weights", "Known sigmas").get_by_text("RSS, weighted")
+    ).to_be_visible()
+    assert shown("Taken from") == "dv"
+    choose(calculator, "Method", "York")
+    assert list(map(shown, ["Sigmas of y", "Sigmas of x", "Correlation"])) == ["dv", "dt", "none"]
+
+
 def test_a_saved_picture_is_what_the_screen_shows_and_is_whole(visit):
     page = unfold(calculate(visit(color_scheme="dark"), POINTS), "Options")
     title, y, x = "</text><script>alert(1)</script>", "ばねの長さ" * 9, "a long name " * 12 + "(s)"

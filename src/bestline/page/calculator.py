@@ -43,13 +43,16 @@ def _form(calculation: Calculation, view: View | None) -> dict[str, object]:
     numbers = [name for name, c in zip(names, calculation.columns, strict=True) if c.usable]
     sheets = [(sheet, printable(sheet)) for sheet in calculation.sheets]
     lists = {"x": names, "y": names, "sheet": [("", "automatic"), *sheets]}
+    further = [*numbers, (ONE_NUMBER, "One number")]
+    # A column that was taken unasked is needed, so its list shows it in place of "none".
+    lists |= dict.fromkeys(calculation.taken.keys() - {*lists, *settings}, further)
     hidden = {"x": not names[1:], "y": not names[1:], "sheet": not has_sheets}
     hidden["inverse"] = not (view and view.read_x)
     shown = [name for name in calculation.offered if not hidden.get(name)]
     return {
         "offered": shown,
         "lists": {
-            name: lists.get(name, [("", "none"), *numbers, (ONE_NUMBER, "One number")])
+            name: lists.get(name, [("", "none"), *further])
             for name in shown
             if CONTROLS[name].kind in ("column", "sheet")
         },
@@ -73,6 +76,7 @@ def _result(calculation: Calculation) -> dict[str, object]:
         "readouts": readouts(view),
         "slope_unit": f", per {line.per}" if line.per else "",
         "intercept_unit": start and f", at {start}",
+        "rss_kind": ", weighted" * ("weighting" in calculation.settings),
         "reading": printable(f"{line.reading}; {counted(line.n, 'row')} used"),
         "offers": _offers(calculation),
         "meaning": as_html([view.meaning, view.law]),

@@ -43,6 +43,7 @@ function showResult(result) {
     "figure-title": result.title,
     "slope-unit": result.slope_unit,
     "intercept-unit": result.intercept_unit,
+    "rss-kind": result.rss_kind,
     sampled: result.picture.sampled,
   };
   for (const [id, text] of Object.entries(texts)) write(id, text);

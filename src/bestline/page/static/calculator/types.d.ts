@@ -68,6 +68,7 @@ export interface Result {
   readouts: Readouts;
   slope_unit: string;
   intercept_unit: string;
+  rss_kind: string;
   reading: string;
   offers: Button[];
   meaning: string;
