@@ -140,9 +140,14 @@ class Calculation:
         )
 
     def _column(self, control: str) -> ColumnInfo | None:
-        return {str(column.position): column for column in self.columns}.get(
-            self.settings.get(control, "")
-        )
+        """A list gives a position, which an edit may take away. A link may give a name."""
+        text = self.settings.get(control, "")
+        if not text or text.isdecimal():
+            return next((column for column in self.columns if str(column.position) == text), None)
+        named = [column for column in self.columns if column.name == text]
+        if len(named) != 1:
+            raise DataError(f"is {text!r:.60}, which is not the name of one column", option=control)
+        return named[0]
 
     def _third(self, control: str, option: str) -> int | float | None:
         """Return the position of a further column, or the number that stands for every row."""

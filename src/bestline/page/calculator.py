@@ -70,6 +70,7 @@ def _result(calculation: Calculation) -> dict[str, object]:
     line, view, unknown = calculation.line, calculation.view, calculation.unknown
     equation, steps = view.equation, view.steps
     start = "" if equation.anchor is None else equation.x_text(equation.anchor)
+    notes = _guess(calculation) + _unused(calculation)
     return {
         "equation": line.equation,
         "title": printable(calculation.settings.get("title", "")),
@@ -80,7 +81,7 @@ def _result(calculation: Calculation) -> dict[str, object]:
         "reading": printable(f"{line.reading}; {counted(line.n, 'row')} used"),
         "offers": _offers(calculation),
         "meaning": as_html([view.meaning, view.law]),
-        "remarks": as_html([Paragraph(_guess(calculation), "note"), view.notes, view.flags]),
+        "remarks": as_html([Paragraph(notes, "note"), view.notes, view.flags]),
         "details": as_html(
             [view.result, *[view.coefficients] * (not view.is_certain), view.method]
         ),
@@ -100,6 +101,16 @@ def _guess(calculation: Calculation) -> list[str]:
     x, y = (calculation.taken[k].name for k in "xy")
     others = counted(len(spare), "other column")
     return [printable(f"Took {x} as x and {y} as y. There are numbers in {others} too.")]
+
+
+def _unused(calculation: Calculation) -> list[str]:
+    """Name the choices about the line whose controls are hidden, such as another method's."""
+    unused = [
+        mends.described(name, text, calculation)
+        for name, text in calculation.settings.items()
+        if name not in calculation.offered and CONTROLS[name].place in ("line", "straightening")
+    ]
+    return [f"Not used by this fit: {'; '.join(unused)}."] if unused else []
 
 
 def _offers(calculation: Calculation) -> list[mends.Button]:
