@@ -96,6 +96,17 @@ def test_a_date_is_x_and_a_guess_is_named(text, start):
     assert start in ask(text)["result"]["remarks"]
 
 
+def test_a_guess_that_gives_no_line_offers_the_other_columns():
+    text = "dose,dilution,signal\n1,,2\n2,,4\n3,,6\n,10,5\n,10,3"
+    answer = ask(text)
+    assert answer["problem"].startswith("There are no usable points")
+    (mend,) = answer["mends"]
+    assert (mend["title"], readout(ask(text, **mend["changes"]), "slope")) == (
+        "y column: signal",
+        2,
+    )
+
+
 def test_no_setting_of_a_link_is_passed_over_in_silence():
     text = "a,b,c\n1,2,10\n2,4,30\n3,6,50"
     assert readout(ask(text, x="b", y="c"), "slope") == 10

@@ -44,10 +44,13 @@ def in_force(page):
 
 def test_settings_belong_to_their_data_and_those_in_force_are_shown(calculator):
     page = answer(calculate(calculator, "a\tb\n1\t1,125\n2\t2,250"), "decimal comma")
-    assert (value(page, "slope"), in_force(page)) == (1.125, ["Decimal: ,"])
+    assert (value(page, "slope"), in_force(page)) == (1.125, ["Decimal: comma (1.234,5)"])
     settled(open_file(page, "plain.csv", b"a,b\n1,1.125\n2,2.250\n3,3.375"))
     assert (value(page, "slope"), in_force(page)) == (1.125, [])
-    assert (value(press(page, "Remove"), "slope"), in_force(page)) == (1.125, ["Decimal: ,"])
+    assert (value(press(page, "Remove"), "slope"), in_force(page)) == (
+        1.125,
+        ["Decimal: comma (1.234,5)"],
+    )
 
     unfold(answer(calculate(page, DATES), "day is first"), "Options")
     enter(choose(page, "For dates, per", "week"), "At x", "09/02/2026")
@@ -180,6 +183,13 @@ def test_a_mend_with_no_value_leads_to_its_control(calculator):
     assert value(calculator, "slope") == pytest.approx(
         np.polyfit(np.log([1, 2, 3, 4]), [3, 2, 5, 4], 1)[0]
     )
+
+
+def test_one_number_as_sigma_can_be_typed_at_once(calculator):
+    choose(unfold(calculate(calculator, POINTS), "Options"), "Weights", "Known sigmas")
+    expect(answer(calculator, "one number").get_by_label("For every row")).to_be_focused()
+    calculator.keyboard.type("0.5\n")
+    assert value(calculator, "rss") == pytest.approx(3.6 / 0.25)
 
 
 @pytest.mark.parametrize("by", ["mouse", "touch", "keyboard"])

@@ -49,6 +49,10 @@ class Calculation:
         x, format = self.taken.get("x"), self.settings.get("date_format", "")
         return offered(self.settings, bool(x and x.holds_dates) or "%" in format)
 
+    @property
+    def spare(self) -> list[ColumnInfo]:
+        return [c for c in picking.usable(self.columns) if c not in self.taken.values()]
+
     def run(self) -> Line:
         reading = {name: self._value(name) for name in READING if name in self.settings}
         self.table = table = read_content(self.question.content, self.question.name, **reading)
@@ -153,7 +157,7 @@ class Calculation:
         """Return the position of a further column, or the number that stands for every row."""
         if self.settings.get(control) == ONE_NUMBER:
             if (number := f"{control}_number") not in self.settings:
-                raise DataError("one number is to stand for every row", Mend(number))
+                raise DataError("type the one number that stands for every row", Mend(number))
             return _number(number, self.settings[number])
         column = self._column(control)
         if not column and (control == "w" or option in METHODS[method_of(self.settings)].needs):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from bestline.errors import DataError
+from bestline.errors import DataError, Mend
 from bestline.page import columns, mends
 from bestline.page.calculation import Calculation
 from bestline.page.controls import CONTROLS, ONE_NUMBER
@@ -29,7 +29,7 @@ def answer(request: Mapping[str, object]) -> dict[str, Any]:
         reply: dict[str, object] = {"result": _result(calculation)}
         view = calculation.view
     except DataError as error:
-        reply = mends.problem(error, calculation)
+        reply = mends.problem(error, calculation, _other_columns(calculation))
     reply["form"] = _form(calculation, view)
     if calculation.question.wants_lines:
         reply["lines"] = understood(calculation, view)
@@ -95,12 +95,18 @@ def _result(calculation: Calculation) -> dict[str, object]:
 def _guess(calculation: Calculation) -> list[str]:
     """Say so where x or y is only one of several columns that it could be."""
     guessed = [calculation.taken[k] for k in "xy" if k not in calculation.settings]
-    spare = [c for c in columns.usable(calculation.columns) if c not in calculation.taken.values()]
+    spare = calculation.spare
     if not spare or all(column.name.lower() in ("x", "y") for column in guessed):
         return []
     x, y = (calculation.taken[k].name for k in "xy")
     others = counted(len(spare), "other column")
     return [printable(f"Took {x} as x and {y} as y. There are numbers in {others} too.")]
+
+
+def _other_columns(calculation: Calculation) -> list[Mend]:
+    """Offer the other columns as y, where the page's own guess may be all that is wrong."""
+    is_guess = "y" in calculation.taken and calculation.settings.keys() <= {"x", "sheet"}
+    return [Mend("y", c.position) for c in calculation.spare[:6] if is_guess and not c.holds_dates]
 
 
 def _unused(calculation: Calculation) -> list[str]:

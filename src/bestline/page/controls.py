@@ -58,6 +58,7 @@ _CHOICE_WORDS = {
         "ar1": "AR(1): even series",
     },
     "per": {"": "day"},
+    "decimal": {".": "point (1,234.5)", ",": "comma (1.234,5)"},
     "x_as": {"": "it is"},
     "y_as": {"": "it is"},
     "missing": {"drop": "Drop the row", "error": "Stop"},

@@ -1,6 +1,6 @@
 """An error in the page's terms: its options are controls, and its mends are buttons."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from bestline.errors import DataError, Mend
@@ -11,7 +11,7 @@ from bestline.show.terminal import printable
 
 
 class Button(NamedTuple):
-    """It changes some settings, or else takes the user to a control."""
+    """It changes some settings, takes the user to a control, or does both."""
 
     title: str
     detail: str = ""
@@ -19,15 +19,15 @@ class Button(NamedTuple):
     control: str = ""
 
 
-def problem(error: DataError, calculation: Calculation) -> dict[str, object]:
+def problem(
+    error: DataError, calculation: Calculation, otherwise: Sequence[Mend]
+) -> dict[str, object]:
     """Return the cause, a button for each way through, and the line at fault if there is one."""
-    buttons = [button(mend, calculation) for mend in error.mends]
-    if error.option and not buttons:
-        buttons = [button(Mend(error.option), calculation)]
+    mends = error.mends or ([Mend(error.option)] if error.option else otherwise)
     place = error.place
     return {
         "problem": worded(DataError(error.problem, option=error.option), calculation),
-        "mends": buttons,
+        "mends": [button(mend, calculation) for mend in mends],
         "line": place.number if place and place.unit == "line" else None,
     }
 
@@ -36,7 +36,7 @@ def worded(error: DataError, calculation: Calculation) -> str:
     def spell(mend: Mend) -> str:
         return f"“{CONTROLS[control_for(mend.option, calculation.settings)].label}”"
 
-    return sentence(error, spell)
+    return sentence(error, spell, calculation.question.name)
 
 
 def button(mend: Mend, calculation: Calculation) -> Button:
@@ -53,7 +53,8 @@ def button(mend: Mend, calculation: Calculation) -> Button:
     elif CONTROLS[name].choices and text not in CONTROLS[name].choices:
         added = text = ""  # it is the default
     detail = described(name, added, calculation)
-    return Button(title or detail, detail * bool(title), {name: text})
+    then = f"{name}_number" * (value == ONE_NUMBER and CONTROLS[name].kind == "column")
+    return Button(title or detail, detail * bool(title), {name: text}, then)
 
 
 def described(name: str, text: str, calculation: Calculation) -> str:

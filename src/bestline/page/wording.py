@@ -8,10 +8,10 @@ from bestline.show.terminal import printable
 from bestline.show.view import View
 
 
-def sentence(error: DataError, spell: Callable[[Mend], str] = as_keyword) -> str:
+def sentence(error: DataError, spell: Callable[[Mend], str] = as_keyword, file: str = "") -> str:
     text = printable(error.worded(spell))
     text = text if text.endswith("?") else f"{text}."
-    return text if ": " in text else capitalized(text)  # it may start with a file's name
+    return text if file and text.startswith(printable(file)) else capitalized(text)
 
 
 def capitalized(text: str) -> str:

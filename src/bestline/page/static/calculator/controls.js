@@ -96,7 +96,7 @@ function goTo(name) {
 }
 
 /** @param {Store} store */
-export function watchControls({ state, answer, update, calculate }) {
+export function watchControls({ state, answer, update, calculate, current }) {
   for (const field of fields) {
     const { name } = field;
     const changed = () => {
@@ -115,13 +115,16 @@ export function watchControls({ state, answer, update, calculate }) {
       calculate(state());
     });
   }
-  element("outcome").addEventListener("click", ({ target }) => {
+  element("outcome").addEventListener("click", async ({ target }) => {
     const does = target instanceof Element && target.closest("button")?.dataset.does;
     if (!does) return;
     const { changes, control, line } = JSON.parse(does);
-    if (line) selectLine(line);
-    else if (control) goTo(control);
-    else calculate(set(state(), changes));
+    if (line) return selectLine(line);
+    if (Object.keys(changes).length) {
+      calculate(set(state(), changes));
+      await current(); // which may be what shows the control
+    }
+    if (control) goTo(control);
   });
   element("layers").addEventListener("change", () =>
     update({ ...state(), layers: layers.filter((box) => box.checked).map(layerOf) }),
