@@ -18,6 +18,7 @@ from tests.page.actions import (
     copied,
     downloaded,
     enter,
+    middle_of,
     open_file,
     press,
     unfold,
@@ -73,6 +74,27 @@ def test_the_form_shows_the_columns_of_sigmas_that_are_used(calculator):
     assert shown("Taken from") == "dv"
     choose(calculator, "Method", "York")
     assert list(map(shown, ["Sigmas of y", "Sigmas of x", "Correlation"])) == ["dv", "dt", "none"]
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_places_read_off_the_line_are_labelled_on_either_side_of_it(calculator, sign):
+    calculate(calculator, "\n".join(f"{x}, {sign * x}" for x in range(7)))
+    enter(enter(calculator, "At x", "3"), "At y", str(3 * sign))
+    x, y = middle_of(calculator.locator("#chart .diamond").first)
+    below, above = (middle_of(label) for label in calculator.locator("#chart .label").all())
+    assert above[1] < y < below[1]
+    assert sign * (below[0] - x) > 20 and sign * (x - above[0]) > 20
+
+
+def test_tables_fit_their_cards_and_only_totals_are_bold(visit):
+    text = "day,v\n2024-01-01,10\n2024-02-01,13\n2024-03-01,16.1\n2024-04-01,19\n2024-05-01,22"
+    page = calculate(visit(viewport={"width": 1280, "height": 900}), text)
+    assert page.locator("#details").evaluate("box => box.scrollWidth <= box.clientWidth")
+    last = choose(unfold(page, "Options"), "Fit y as", "ln").locator(
+        "#steps tr:last-child td:last-child"
+    )
+    weights = last.evaluate_all("cells => cells.map(cell => getComputedStyle(cell).fontWeight)")
+    assert weights == ["400", "700", "700"]
 
 
 def test_a_saved_picture_is_what_the_screen_shows_and_is_whole(visit):

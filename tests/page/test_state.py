@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import re
 from urllib.parse import urlencode
 
@@ -215,6 +216,20 @@ def test_a_point_is_left_out_and_put_back(visit, by):
     act()  # in the same place, though a note has appeared above the plot
     expect(page.locator("circle.left-out")).to_have_count(0)
     assert value(page, "intercept") == 1.8
+
+
+def test_a_second_click_puts_a_point_back_though_the_axes_have_moved(calculator):
+    page = calculate(calculator, "1,2\n2,4.5\n3,5.7\n4,12\n5,10\n6,12.2")
+    place = middle_of(page.locator("circle").nth(3))
+    page.mouse.click(*place)
+    assert math.dist(place, middle_of(settled(page).locator("circle.left-out"))) > 22
+    page.mouse.click(*place)
+    expect(page.locator("circle.left-out")).to_have_count(0)
+
+
+def test_calculate_brings_the_line_into_view_on_a_phone(visit):
+    page = unfold(visit(viewport={"width": 380, "height": 700}, has_touch=True), "Options")
+    expect(calculate(page, POINTS).locator("#equation")).to_be_in_viewport()
 
 
 def test_a_row_that_is_left_out_follows_its_line_until_that_is_mended(calculator):

@@ -115,6 +115,12 @@ export function watchControls({ state, answer, update, calculate, current }) {
       calculate(state());
     });
   }
+  // On a narrow screen the answer is under the form, and may be out of sight.
+  element("form").addEventListener("submit", async () => {
+    const equation = (await current()) && element("equation");
+    if (equation && equation.getBoundingClientRect().bottom > innerHeight)
+      equation.scrollIntoView({ block: "start" });
+  });
   element("outcome").addEventListener("click", async ({ target }) => {
     const does = target instanceof Element && target.closest("button")?.dataset.does;
     if (!does) return;

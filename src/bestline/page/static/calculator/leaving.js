@@ -28,6 +28,8 @@ export function watchLeaving(chart, { state, answer, calculate, say }) {
   const ring = svg.appendChild(shape("path", { class: "ring", "aria-hidden": "true" }));
   /** @type {number | undefined} the number of its row */
   let chosen;
+  /** @type {{x: number, y: number, number: number} | undefined} the last click on a point */
+  let last;
 
   const picture = () => answer()?.result?.picture;
   function dots() {
@@ -67,7 +69,15 @@ export function watchLeaving(chart, { state, answer, calculate, say }) {
     else say("Another setting leaves that point out.");
   }
 
-  svg.addEventListener("click", (event) => flip(nearest(event)));
+  // The axes follow the new line, so a second click may find that its point has slid away.
+  svg.addEventListener("click", (event) => {
+    const { x, y } = chart.pixelUnder(event);
+    const again = last && Math.hypot(last.x - x, last.y - y) <= REACH / 2 ? last.number : undefined;
+    const dot =
+      nearest(event) ?? dots().find(({ number }) => number === again && isLeftOut(state(), number));
+    last = dot && { x, y, number: dot.number };
+    flip(dot);
+  });
   svg.addEventListener(
     "pointermove",
     (event) => event.pointerType === "mouse" && choose(nearest(event)),

@@ -64,6 +64,7 @@ export function drawPlot(chart, { picture, equation }, layers) {
     description: `Scatter plot with the line ${equation}`,
   });
   const fittedLine = curve(chart, line, "fitted");
+  const rise = Math.sign(Number(line.y.at(-1)) - line.y[0]);
   const isCrowded = dots.length > 250;
   const cap = isCrowded ? 0 : chart.em / 4;
   chart.draw(
@@ -81,7 +82,10 @@ export function drawPlot(chart, { picture, equation }, layers) {
     dots,
     [
       isCrowded && fittedLine,
-      ...marks.flatMap((at) => [diamond(chart, at, "other"), label(chart, at, at.label)]),
+      ...marks.flatMap((at, k) => [
+        diamond(chart, at, "other"),
+        label(chart, at, at.label, rise, k > 0),
+      ]),
     ],
   );
   [...chart.dots.children].forEach((circle, k) => {

@@ -110,16 +110,18 @@ export function diamond(chart, at, style) {
 }
 
 /**
- * Write below a place, or above it if there is no room.
+ * Write below a place, or above it if there is no room. Text keeps clear of a line through the place.
  * @param {Chart} chart
  * @param {Point} at
  * @param {string} text
+ * @param {number} rise the sign of that line's slope
  */
-export function label(chart, at, text) {
+export function label(chart, at, text, rise = 0, isAbove = false) {
   const [x, y, { em, box }] = [chart.x(at.x), chart.y(at.y), chart];
   const half = text.length * em * 0.3;
-  const inside = Math.min(Math.max(x, box.left + half), box.right - half);
-  const above = box.bottom - y < 1.8 * em;
+  const above = box.bottom - y < 1.8 * em || (isAbove && y - box.top > 2 * em);
+  const aside = x + (above ? -rise : rise) * half;
+  const inside = Math.min(Math.max(aside, box.left + half), box.right - half);
   return shape("text", { class: "label", x: inside, y: y + (above ? -1.1 : 1.6) * em }, text);
 }
 
