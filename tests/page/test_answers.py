@@ -110,11 +110,13 @@ def test_a_guess_that_gives_no_line_offers_the_other_columns():
 def test_no_setting_of_a_link_is_passed_over_in_silence():
     text = "a,b,c\n1,2,10\n2,4,30\n3,6,50"
     assert readout(ask(text, x="b", y="c"), "slope") == 10
-    assert "not the name of one column" in ask(text, y="d")["problem"]
-    assert "Not used by this fit: Sigmas of y: 0.2." in ask(text, sigma="0.2")["result"]["remarks"]
+    assert all("does not name one column" in ask(text, y=y)["problem"] for y in ("d", "4"))
+    assert (
+        "Set aside for this fit: Sigmas of y: 0.2." in ask(text, sigma="0.2")["result"]["remarks"]
+    )
     robust = ask(text, method="theil-sen", through_origin="on")
-    assert "Not used by this fit: Through the origin." in robust["result"]["remarks"]
-    assert "Not used" not in ask(text, through_origin="on")["result"]["remarks"]
+    assert "Set aside for this fit: Through the origin." in robust["result"]["remarks"]
+    assert "Set aside" not in ask(text, through_origin="on")["result"]["remarks"]
 
 
 def test_names_that_may_stand_over_the_wrong_columns_are_a_question():

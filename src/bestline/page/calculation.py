@@ -144,14 +144,14 @@ class Calculation:
         )
 
     def _column(self, control: str) -> ColumnInfo | None:
-        """A list gives a position, which an edit may take away. A link may give a name."""
-        text = self.settings.get(control, "")
-        if not text or text.isdecimal():
-            return next((column for column in self.columns if str(column.position) == text), None)
-        named = [column for column in self.columns if column.name == text]
-        if len(named) != 1:
-            raise DataError(f"is {text!r:.60}, which is not the name of one column", option=control)
-        return named[0]
+        """A list gives a column's position, and a link may give its name."""
+        if (text := self.settings.get(control)) is None:
+            return None
+        found = [column for column in self.columns if str(column.position) == text]
+        found = found or [column for column in self.columns if column.name == text]
+        if len(found) != 1:
+            raise DataError(f"is {text!r:.60}, which does not name one column", option=control)
+        return found[0]
 
     def _third(self, control: str, option: str) -> int | float | None:
         """Return the position of a further column, or the number that stands for every row."""

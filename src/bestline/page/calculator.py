@@ -116,7 +116,7 @@ def _unused(calculation: Calculation) -> list[str]:
         for name, text in calculation.settings.items()
         if name not in calculation.offered and CONTROLS[name].place in ("line", "straightening")
     ]
-    return [f"Not used by this fit: {'; '.join(unused)}."] if unused else []
+    return [f"Set aside for this fit: {'; '.join(unused)}."] if unused else []
 
 
 def _offers(calculation: Calculation) -> list[mends.Button]:

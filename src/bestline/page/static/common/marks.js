@@ -110,7 +110,7 @@ export function diamond(chart, at, style) {
 }
 
 /**
- * Write below a place, or above it if there is no room. Text keeps clear of a line through the place.
+ * Write below a place, or above it if asked or if there is no room, and clear of a line through it.
  * @param {Chart} chart
  * @param {Point} at
  * @param {string} text
