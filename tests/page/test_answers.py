@@ -116,6 +116,7 @@ def test_no_setting_of_a_link_is_passed_over_in_silence():
     )
     robust = ask(text, method="theil-sen", through_origin="on")
     assert "Set aside for this fit: Through the origin." in robust["result"]["remarks"]
+    assert "Set aside" not in ask(SPRING, method="york", weighting="sigma")["result"]["remarks"]
     assert "Set aside" not in ask(text, through_origin="on")["result"]["remarks"]
 
 

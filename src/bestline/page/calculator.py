@@ -111,10 +111,13 @@ def _other_columns(calculation: Calculation) -> list[Mend]:
 
 def _unused(calculation: Calculation) -> list[str]:
     """Name the choices about the line whose controls are hidden, such as another method's."""
+    used = set(calculation.offered)
+    if "sigma" in used and calculation.settings.get("weighting") == "sigma":
+        used.add("weighting")  # this method has known sigmas in any case
     unused = [
         mends.described(name, text, calculation)
         for name, text in calculation.settings.items()
-        if name not in calculation.offered and CONTROLS[name].place in ("line", "straightening")
+        if name not in used and CONTROLS[name].place in ("line", "straightening")
     ]
     return [f"Set aside for this fit: {'; '.join(unused)}."] if unused else []
 
