@@ -107,6 +107,11 @@ def test_a_guess_that_gives_no_line_offers_the_other_columns():
     )
 
 
+def test_a_column_of_words_leads_back_to_the_list_of_columns():
+    mend = ask("name,h,w\nAl,150,50\nBo,160,58\nCy,170,66", x="1")["mends"][0]
+    assert (mend["title"], mend["control"]) == ("Choose a column of numbers", "x")
+
+
 def test_no_setting_of_a_link_is_passed_over_in_silence():
     text = "a,b,c\n1,2,10\n2,4,30\n3,6,50"
     assert readout(ask(text, x="b", y="c"), "slope") == 10

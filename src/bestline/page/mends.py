@@ -24,7 +24,9 @@ def problem(
 ) -> dict[str, object]:
     """Return the cause, a button for each way through, and the line at fault if there is one."""
     mends = error.mends or ([Mend(error.option)] if error.option else otherwise)
-    place = error.place
+    if place := error.place:  # a cell in a column of words is no slip
+        wordy = [name for name, column in calculation.taken.items() if not column.usable]
+        mends = [*(Mend(name, when="to choose a column of numbers") for name in wordy), *mends]
     return {
         "problem": worded(DataError(error.problem, option=error.option), calculation),
         "mends": [button(mend, calculation) for mend in mends],
