@@ -85,7 +85,8 @@ class TheilSen(Line):
         """Look for what makes Sen's interval too narrow: autocorrelation, and ties in y."""
         points = self._dataset.rows().points
         order = order_to_test(points, series_order(points.x, self.per is not None))
-        ranks = np.asarray(self.residuals).argsort().argsort().astype(float)
+        _, which, counts = np.unique(self.residuals, return_inverse=True, return_counts=True)
+        ranks = (counts.cumsum() - counts / 2)[which]  # tied residuals share their mean rank
         runs = (
             Pattern()
             if self._equation.is_exact
