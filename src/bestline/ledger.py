@@ -40,8 +40,9 @@ class Places(NamedTuple):
         return Place(unit, number, within)
 
     def of(self, rows: Indices) -> Indices:
-        numbers = self.numbers
-        return numbers.start + numbers.step * rows if isinstance(numbers, range) else numbers[rows]
+        if not isinstance(numbers := self.numbers, range):
+            return numbers[rows]
+        return numbers.start + np.multiply(rows, numbers.step, dtype=np.int64)
 
     def take(self, rows: Indices | slice) -> "Places":
         return Places(self.numbers[rows] if isinstance(rows, slice) else self.of(rows), self.labels)
@@ -56,7 +57,7 @@ class Places(NamedTuple):
 def joined_places(parts: Sequence[Places], sizes: Sequence[int]) -> Places:
     labels = list(dict.fromkeys(part.labels[0] for part in parts))
     numbers = [
-        part.of(np.arange(size)) + (labels.index(part.labels[0]) << _LABEL_SHIFT)
+        part.of(np.arange(size)) + np.int64(labels.index(part.labels[0]) << _LABEL_SHIFT)
         for part, size in zip(parts, sizes, strict=True)
     ]
     return Places(np.concatenate(numbers), tuple(labels))

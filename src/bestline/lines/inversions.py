@@ -28,7 +28,7 @@ def _merged(runs: Array, width: int) -> tuple[Array, Array]:
     for pairs in (tagged[:whole].reshape(-1, 2 * width), tagged[None, whole:]):
         pairs[:, width:] += 1  # the last bit says which run a value came from
         pairs.sort()
-    landed = (tagged & 1).astype(bool).nonzero()[0]
+    landed = (tagged & 1).astype(bool).nonzero()[0].astype(np.int64, copy=False)  # to be summed
     tagged >>= 1
     return tagged, landed
 

@@ -28,7 +28,7 @@ def ties_in(ordered: Array) -> Ties:
     is_new = ordered[..., 1:] != ordered[..., :-1]
     if is_new.all():
         return NO_TIES
-    position = np.arange(1, ordered.shape[-1])
+    position = np.arange(1, ordered.shape[-1], dtype=np.int64)
     earlier = position - np.maximum.accumulate(position * is_new, axis=-1)  # equal ones
     return Ties(earlier.sum(axis=-1), np.vecdot(earlier, earlier - 1.0) / 2)
 

@@ -71,12 +71,11 @@ class _Listed:
     def of(cls, points: Points) -> "_Listed | None":
         if points.size > MOST_LISTED or not all(fits_doubles(c.values) for c in points[:2]):
             return None
-        try:
-            return cls(points)
-        except FloatingPointError:
-            return None
+        # Between these, no slope can overflow or underflow. WebAssembly would not report either.
+        sizes = np.abs(np.concatenate([c.values for c in points[:2]], dtype=float))
+        is_in_range = sizes.max() < 1e140 and sizes.min(initial=1, where=sizes > 0) > 1e-140
+        return cls(points) if is_in_range else None
 
-    @np.errstate(all="raise")
     def __init__(self, points: Points) -> None:
         self.points = points.take(points.x.values.argsort())  # a copy, which no caller can change
         x, y = (column.values.astype(float) for column in self.points[:2])

@@ -49,9 +49,10 @@ class _ShiftedSlopes:
     def __init__(self, points: Points, sums: Sums) -> None:
         self.pairs = pairs = PairSlopes(points, sums)
         x, y = (np.unique(column.values, return_inverse=True)[1] for column in points[:2])
-        repeats = int(ties_in(np.sort(x * points.size + y)).pairs)
+        repeats = int(ties_in(np.sort(x.astype(np.int64) * points.size + y)).pairs)
         omitted = pairs.ranks_of(Fraction(-1))
-        self._first, self.count = omitted.stop, math.comb(points.size, 2) - repeats - len(omitted)
+        self._first = omitted.stop
+        self.count = math.comb(points.size, 2) - repeats - (omitted.stop - omitted.start)
 
     def at(self, *ranks: int) -> list[Fraction | None]:
         """Return the slopes with these ranks, and None for one that is not finite and above −1."""

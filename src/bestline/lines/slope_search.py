@@ -118,7 +118,7 @@ class SlopeSearch:
         samples = max(_FEWEST_SAMPLES, self._n // _ROWS_FOR_A_SAMPLE)
         places = [rank - bracket.start for rank in ranks if bracket.holds(rank)]
         if between <= _LISTED_SAMPLES * samples:
-            picks = np.arange(between)
+            picks = np.arange(between, dtype=np.int64)
         else:
             jitter = np.random.default_rng(between).random(samples)
             picks = ((np.arange(samples) + jitter) * ((between - 1) / samples)).astype(np.int64)

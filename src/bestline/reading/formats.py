@@ -42,7 +42,8 @@ def opened(source: Stream, options: ReadOptions, may_unzip: bool = True) -> Docu
         if head.startswith(magic) and not head[:8].replace(b",", b"").isalnum():
             options.refuse(name, "separator", "encoding", "header_line", "across")
             if not engine.has_polars():
-                raise DataError(f"{name} needs Polars, which is not here; save the table as CSV")
+                mend = "save the table as CSV, or use the installed command bestline fit"
+                raise DataError(f"{name} needs Polars, which is not here; {mend}")
             from bestline.reading.columnar import columnar
 
             return columnar(source, name, options)

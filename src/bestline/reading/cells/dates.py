@@ -150,7 +150,7 @@ def by_strptime(text: str, row: int, format: str) -> Times | None:
         return None
     since = moment - datetime(1970, 1, 1, tzinfo=moment.tzinfo and UTC)
     rows, seconds, nanos = np.array(
-        [[row], [since // timedelta(seconds=1)], [since.microseconds * 1000]]
+        [[row], [since // timedelta(seconds=1)], [since.microseconds * 1000]], np.int64
     )
     clock = "dates in UTC" if moment.tzinfo else "dates"
     return Times(rows, format, seconds, nanos, np.ones(1, bool), clock, 1000)
