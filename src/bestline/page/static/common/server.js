@@ -1,5 +1,4 @@
-const STOPPED = "The server has stopped. Run bestline serve again, then repeat what you did.";
-const API = new URL("../../api/", import.meta.url);
+import { send } from "./transport.js";
 
 /**
  * Send JSON to Python: every request of the page goes through here.
@@ -8,11 +7,7 @@ const API = new URL("../../api/", import.meta.url);
  * @param {unknown} body
  */
 export async function post(path, body) {
-  const headers = { "content-type": "application/json" };
-  const request = { method: "POST", headers, body: JSON.stringify(body) };
-  const response = await fetch(new URL(path, API), request).catch(() =>
-    Promise.reject(new Error(STOPPED)),
-  );
+  const response = await send(path, JSON.stringify(body));
   if (response.ok) return response;
   const { problem } = await response.json().catch(() => ({}));
   throw new Error(problem ?? "The server could not work that out; its terminal says why.");
