@@ -1,18 +1,45 @@
+"""A test that visits the page runs twice: against the server, and against the static site."""
+
+from urllib.parse import urljoin
+
 import httpx
 import pytest
 
-from tests.page.launch import chromium, serving, settled
+from tests.page.launch import build_site, chromium, serving, settled
+from tests.page.sharing import BORROW, sharing
+
+
+def pytest_generate_tests(metafunc):
+    if "host" in metafunc.fixturenames:
+        only = metafunc.definition.get_closest_marker("hosts")
+        metafunc.parametrize("host", only.args if only else ["server", "site"])
 
 
 @pytest.fixture(scope="package")
-def address():
+def server():
     with serving() as (address, _):
         yield address
 
 
+@pytest.fixture(scope="package")
+def built(tmp_path_factory):
+    return build_site(tmp_path_factory.mktemp("host") / "class-3b")
+
+
+@pytest.fixture(scope="package")
+def site(built, browser):
+    with sharing(built, browser) as address:
+        yield address
+
+
 @pytest.fixture
-def client(address):
-    with httpx.Client(base_url=address, trust_env=False, timeout=30) as client:
+def address(request, host):
+    return request.getfixturevalue(host)
+
+
+@pytest.fixture
+def client(server):
+    with httpx.Client(base_url=server, trust_env=False, timeout=30) as client:
         yield client
 
 
@@ -23,18 +50,21 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser, address):
+def visit(browser, host, address):
     """Open a view. A script error, a breach of the page's policy or a foreign request fails."""
     contexts, faults = [], []
 
     def open_view(path="", browser=browser, **options):
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
+        if host == "site":
+            page.add_init_script(BORROW)
         page.set_default_timeout(15_000)
         page.on("pageerror", faults.append)
         page.on("console", lambda m: m.type == "error" and faults.append(m.text))
-        page.on("request", lambda r: address in r.url or faults.append(r.url))
+        page.on("request", lambda r: urljoin(address, "/") in r.url or faults.append(r.url))
         page.goto(address + path)
+        page.wait_for_selector(".loading", state="hidden")
         return settled(page)
 
     yield open_view

@@ -1,13 +1,18 @@
-"""Start the real server and a real Chromium. The benchmarks use these too."""
+"""Start the real server, the real site and a real Chromium. The benchmarks use these too."""
 
 import os
 import shutil
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+ROOT = Path(__file__).parents[2]
 SERVE = (sys.executable, "-m", "bestline", "serve", "--no-browser")
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _QUIET = ("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync")
@@ -24,6 +29,31 @@ def serving(**settings):
             yield address, process
         finally:
             process.kill()
+
+
+def build_site(folder, project=ROOT):
+    subprocess.run(["node", project / "browser/build.js", sys.executable, folder], check=True)
+    return folder
+
+
+class Files(SimpleHTTPRequestHandler):
+    """What `python -m http.server` runs, without its log."""
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def hosting(folder, handler=Files):
+    """Yield the address of a folder, as a sub-path of a static host, and that host."""
+    files = partial(handler, directory=folder.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), files) as host:
+        host.handle_error = lambda *_: None  # a page may close in the middle of a download
+        threading.Thread(target=host.serve_forever, args=[0.05]).start()
+        try:
+            yield f"http://127.0.0.1:{host.server_port}/{folder.name}/", host
+        finally:
+            host.shutdown()
 
 
 @contextmanager
@@ -46,6 +76,12 @@ def settled(page):
     """Wait until the page has drawn the answer to the last thing that was done."""
     page.wait_for_selector("main[aria-busy=false]", state="attached")
     return page
+
+
+def started(page):
+    """Wait until the site's Python is ready, and return its worker."""
+    page.wait_for_function("navigator.serviceWorker.ready.then(() => true)")
+    return page.workers[-1]
 
 
 def paste(page, text):

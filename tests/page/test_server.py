@@ -50,8 +50,8 @@ def test_every_reply_has_a_strict_policy(client, path):
     ("header", "status"),
     [(("content-length", "30000001"), 413), (("transfer-encoding", "chunked"), 411)],
 )
-def test_a_large_body_is_refused_before_it_is_sent(address, header, status):
-    connection = http.client.HTTPConnection(urlsplit(address).netloc, timeout=10)
+def test_a_large_body_is_refused_before_it_is_sent(server, header, status):
+    connection = http.client.HTTPConnection(urlsplit(server).netloc, timeout=10)
     connection.putrequest("POST", "/api/calculate")
     connection.putheader(*header)
     connection.endheaders()
@@ -112,8 +112,8 @@ def test_a_path_is_never_opened(client, tmp_path):
     assert client.get("/static/%2e%2e/app.py").status_code == 404
 
 
-def test_a_busy_port_gets_one_sentence(address):
-    port = str(urlsplit(address).port)
+def test_a_busy_port_gets_one_sentence(server):
+    port = str(urlsplit(server).port)
     done = subprocess.run([*SERVE, "--port", port], capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stdout) == (1, "")
     assert f"port {port}" in done.stderr
