@@ -10,7 +10,7 @@ import bestline
 from benchmarks.harness import Figure, duration, megabytes
 from benchmarks.row import measured
 
-MODULES = ("arrays", "inputs", "loops", "features", "many", "files", "command", "page")
+MODULES = ("arrays", "inputs", "loops", "features", "many", "files", "command", "page", "site")
 _HEADER = "| Job | bestline | Fastest peer | Its time | Ratio | Goal | Our peak memory |"
 
 

@@ -15,6 +15,7 @@ async function dropOlderBuilds() {
   await Promise.all(older.map((request) => cache.delete(request)));
 }
 
+const withSlash = (url) => `${home}simulator/${new URL(url).search}`;
 const pathOf = (url) => url.slice(home.length).replace(/(index\.html)?([?#].*)?$/, "");
 
 /** The host's document comes first, so that a new build is used at once. */
@@ -35,5 +36,6 @@ self.addEventListener("activate", (event) => event.waitUntil(dropOlderBuilds()))
 self.addEventListener("fetch", (event) => {
   const path = pathOf(event.request.url);
   if (Object.hasOwn(BUILD.documents, path)) event.respondWith(documentAt(event.request.url));
+  else if (path === "simulator") event.respondWith(Response.redirect(withSlash(event.request.url)));
   else if (BUILD.paths.includes(path)) event.respondWith(keptOrFetched(event.request));
 });

@@ -40,12 +40,13 @@ async function reply(message) {
   }
   const zip = message.install && (await unpacked(message.install));
   const python = await ready;
+  const { PythonError } = python.ffi;
   try {
     if (zip) install(python, zip);
     return python.pyimport("bridge").answer(message.name, message.request);
   } catch (error) {
     // Anything else, such as an overflow of the stack, is the end of this Python.
-    if (!(error instanceof python.ffi.PythonError)) ready = start();
+    if (!(error instanceof PythonError)) ready = start();
     throw error;
   }
 }

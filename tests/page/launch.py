@@ -32,7 +32,11 @@ def serving(**settings):
 
 
 def build_site(folder, project=ROOT):
-    subprocess.run(["node", project / "browser/build.js", sys.executable, folder], check=True)
+    subprocess.run(
+        ["node", project / "browser/build.js", sys.executable, folder],
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
     return folder
 
 
@@ -79,9 +83,9 @@ def settled(page):
 
 
 def started(page):
-    """Wait until the site's Python is ready, and return its worker."""
+    """Wait until the site's Python is ready, and the site is kept for use offline."""
     page.wait_for_function("navigator.serviceWorker.ready.then(() => true)")
-    return page.workers[-1]
+    return page
 
 
 def paste(page, text):

@@ -13,7 +13,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.page.launch import serving
+from tests.page.launch import hosting
 
 NEEDS = (
     "install Firefox with geckodriver, and WebKitWebDriver with xvfb-run; Debian has firefox-esr, "
@@ -48,8 +48,8 @@ def until(look):
 class Browser:
     """Each action waits until the page has drawn its answer."""
 
-    def __init__(self, client, address, capabilities):
-        self.client, self.address, self.session = client, address, "/session"
+    def __init__(self, client, capabilities):
+        self.client, self.address, self.session = client, "", "/session"
         started = self.send("", capabilities={"alwaysMatch": capabilities})
         self.session += f"/{started['sessionId']}"
         self.send("/window/rect", width=1366, height=900)
@@ -128,21 +128,27 @@ def driven(request):
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     with (
-        serving() as (address, _),
         httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=90) as client,
         subprocess.Popen([*command, f"--port={port}"], start_new_session=True) as driver,
     ):
         try:
             until(lambda: is_listening(port))
-            browser = Browser(client, address, capabilities)
+            browser = Browser(client, capabilities)
             yield browser
             client.delete(browser.session)
         finally:
             os.killpg(driver.pid, signal.SIGTERM)  # with its browser and its screen
 
 
+@pytest.fixture(scope="module")
+def site(built):
+    with hosting(built) as (address, _):
+        yield address
+
+
 @pytest.fixture
-def page(driven):
+def page(driven, address):
+    driven.address = address
     driven.visit("simulator")
     driven.run("sessionStorage.clear()")
     driven.visit()
