@@ -48,7 +48,7 @@ def licences():
 
 
 def archive(package):
-    """Return a zip in which the modules used so far are bytecode: compiling is slow in a browser."""
+    """Return a zip with the modules used so far as bytecode: compiling is slow in a browser."""
     home = _STANDARD_LIBRARY if package == "stdlib" else _PACKAGES
     imported = {getattr(module, "__file__", None) for module in list(sys.modules.values())}
     files, optimize = _used(package), 0 if package == "bestline" else 2  # 2 drops docstrings

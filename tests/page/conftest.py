@@ -4,15 +4,18 @@ from urllib.parse import urljoin
 
 import httpx
 import pytest
+from playwright.sync_api import expect
 
-from tests.page.launch import build_site, chromium, serving, settled
+from tests.page.launch import PATIENCE, build_site, chromium, serving, settled
 from tests.page.sharing import BORROW, sharing
+
+expect.set_options(timeout=PATIENCE)
 
 
 def pytest_generate_tests(metafunc):
-    if "host" in metafunc.fixturenames:
-        only = metafunc.definition.get_closest_marker("hosts")
-        metafunc.parametrize("host", only.args if only else ["server", "site"])
+    if "served_by" in metafunc.fixturenames:
+        only = metafunc.definition.get_closest_marker("served_by")
+        metafunc.parametrize("served_by", only.args if only else ["server", "site"])
 
 
 @pytest.fixture(scope="package")
@@ -33,8 +36,8 @@ def site(built, browser):
 
 
 @pytest.fixture
-def address(request, host):
-    return request.getfixturevalue(host)
+def address(request, served_by):
+    return request.getfixturevalue(served_by)
 
 
 @pytest.fixture
@@ -50,16 +53,16 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser, host, address):
+def visit(browser, served_by, address):
     """Open a view. A script error, a breach of the page's policy or a foreign request fails."""
     contexts, faults = [], []
 
     def open_view(path="", browser=browser, **options):
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
-        if host == "site":
+        if served_by == "site":
             page.add_init_script(BORROW)
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(PATIENCE)
         page.on("pageerror", faults.append)
         page.on("console", lambda m: m.type == "error" and faults.append(m.text))
         page.on("request", lambda r: urljoin(address, "/") in r.url or faults.append(r.url))

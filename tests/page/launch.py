@@ -14,6 +14,7 @@ from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parents[2]
 SERVE = (sys.executable, "-m", "bestline", "serve", "--no-browser")
+PATIENCE = 120_000  # ms; no wait is a test of speed, and a busy machine starts Python slowly
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _QUIET = ("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync")
 
@@ -76,6 +77,12 @@ def launch(browser_type, back_forward_cache=False):
     )
 
 
+def new_page(browser, **options):
+    page = browser.new_page(**options)
+    page.set_default_timeout(PATIENCE)
+    return page
+
+
 def settled(page):
     """Wait until the page has drawn the answer to the last thing that was done."""
     page.wait_for_selector("main[aria-busy=false]", state="attached")
@@ -84,7 +91,7 @@ def settled(page):
 
 def started(page):
     """Wait until the site's Python is ready, and the site is kept for use offline."""
-    page.wait_for_function("navigator.serviceWorker.ready.then(() => true)")
+    page.wait_for_function("() => navigator.serviceWorker.ready.then(() => true)")
     return page
 
 

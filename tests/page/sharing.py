@@ -7,7 +7,7 @@ carried there by way of the host. test_site.py's pages start their own.
 from contextlib import contextmanager
 from queue import Queue
 
-from tests.page.launch import ROOT, Files, hosting, settled, started
+from tests.page.launch import ROOT, Files, hosting, new_page, settled, started
 
 BORROW = """window.Worker = class {
   async postMessage(message, [port]) {
@@ -52,7 +52,7 @@ def sharing(folder, browser):
             self.end_headers()
             self.wfile.write(body)
 
-    with hosting(folder, Relay) as (address, _), browser.new_page() as lender:
+    with hosting(folder, Relay) as (address, _), new_page(browser) as lender:
         lender.add_init_script(_WATCH)
         lender.goto(address)
         started(lender)

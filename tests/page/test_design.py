@@ -55,7 +55,7 @@ def test_the_simulator_is_accessible_and_fits(visit, width, height, scheme):
         ("dateTicks([0.4, 1.3], 4)", ["12:00", "18:00", "1970-01-02", "06:00"]),
     ],
 )
-@pytest.mark.hosts("server")  # in the site, the modules are one file
+@pytest.mark.served_by("server")  # in the site, the modules are one file
 def test_ticks_are_round(calculator, call, texts):
     ticks = calculator.evaluate(f"import('./static/common/ticks.js').then(ticks => ticks.{call})")
     assert [tick["text"] for tick in ticks] == texts

@@ -129,7 +129,7 @@ def test_back_from_a_link_returns_to_the_work_before_it(visit, either_browser, a
         expect(page.get_by_label("Points")).to_have_value(text)
 
 
-@pytest.mark.hosts("server")  # the site is always tested under one
+@pytest.mark.served_by("server")  # the site is always tested under one
 def test_it_works_under_any_sub_path(visit, address):
     page, base, seen = visit(), f"{address}class/3b/", []
 

@@ -1,6 +1,7 @@
 """What only the static site has: its start, its cache, and a Python of its own."""
 
 import base64
+import gzip
 import io
 import json
 import math
@@ -17,9 +18,10 @@ from playwright.sync_api import expect
 from scipy import special
 
 from bestline.methods import METHODS
+from bestline.page.controls import CONTROLS
 from bestline.page.handlers import handle
 from tests.page.actions import calculate, centres, open_file, press, value
-from tests.page.launch import ROOT, Files, build_site, hosting, settled, started
+from tests.page.launch import ROOT, Files, build_site, hosting, new_page, settled, started
 from tests.page.test_design import assert_sound
 
 POINTS = "0, 1\n1, 3\n2, 2\n3, 5\n4, 4"  # the slope is 4/5
@@ -32,9 +34,10 @@ class Faulty(Files):
 
     def do_GET(self):
         self.server.asked.append(self.path)
-        fault = next((f for word, f in self.server.faults.items() if word in self.path), None)
+        faults = self.server.faults.copy()
+        fault = next((faults[word] for word in faults if word in self.path), None)
         if isinstance(fault, threading.Event):
-            fault.wait(60)
+            fault.wait()
         elif fault == "no answer":
             return
         elif fault == "another page":
@@ -50,7 +53,7 @@ def school(built, browser, tmp_path):
     """Yield a new browser's page, and the address and host of a copy of the site."""
     with (
         hosting(shutil.copytree(built, tmp_path / "maths"), Faulty) as (address, host),
-        browser.new_page() as page,
+        new_page(browser) as page,
     ):
         host.asked, host.faults = [], {}
         yield page, address, host
@@ -58,7 +61,7 @@ def school(built, browser, tmp_path):
 
 @pytest.fixture(scope="module")
 def running(built, browser):
-    with hosting(built) as (address, _), browser.new_page() as page:
+    with hosting(built) as (address, _), new_page(browser) as page:
         page.goto(address)
         started(page)
         settled(open_file(page, "lab.xlsx", WORKBOOK))
@@ -97,7 +100,7 @@ def test_the_pictures_come_before_python_and_what_is_typed_meanwhile_is_answered
     page.goto(address)
     assert value(page, "slope") == pytest.approx(197 / 42)  # Sxy / Sxx
     assert len(centres(press(page, "Simulator", "link"))) == 20
-    page.wait_for_function("(({value}) => value > 0.5)(document.querySelector('progress'))")
+    page.wait_for_function("() => document.querySelector('progress').value > 0.5")
     assert page.locator("progress").evaluate("bar => bar.value") < 0.9
     assert_sound(page)
 
@@ -142,13 +145,24 @@ def test_a_browser_with_no_webassembly_is_told(school):
       constructor(parts, kind) { super(["delete self.WebAssembly;", ...parts], kind); }
     }""")
     page.goto(address)
-    expect(page.locator(".loading")).to_contain_text("bestline serve", timeout=15_000)
+    expect(page.locator(".loading")).to_contain_text("bestline serve")
 
 
 def kept(page):
     script = "async () => (await (await caches.open((await caches.keys())[0])).keys())"
     urls = page.evaluate(f"({script})().then(all => all.map(({{url}}) => url))")
     return {url.rpartition("/")[2] for url in urls}
+
+
+def revisit(page, address, is_done):
+    """The browser looks for a new build when it sees fit, and a slow host's page is passed over."""
+    for visit in range(1, 7):
+        page.goto(address)
+        for _ in range(50 * visit):
+            if is_done():
+                return
+            page.wait_for_timeout(100)
+    pytest.fail("the new build never came")
 
 
 def test_it_works_offline_until_a_new_build_replaces_it_whole(school, tmp_path):
@@ -170,8 +184,7 @@ def test_it_works_offline_until_a_new_build_replaces_it_whole(school, tmp_path):
 
     # The new build arrives only in part, so with no connection the old one is still whole.
     host.faults["bestline-"] = "no answer"
-    page.reload()
-    expect(page.locator(".loading")).to_contain_text("could not be downloaded")
+    revisit(page, address, page.get_by_text("could not be downloaded").is_visible)
     host.faults[""] = "no answer"
     page.goto(f"{address}simulator?n=7")
     assert len(centres(page)) == 7
@@ -181,14 +194,10 @@ def test_it_works_offline_until_a_new_build_replaces_it_whole(school, tmp_path):
 
     host.faults.clear()
     host.asked.clear()
-    page.goto(address)
-    expect(calculate(page, POINTS).locator("#meaning")).to_contain_text("In the mean")
+    revisit(page, address, page.get_by_text("In the mean").first.is_visible)
+    new = {path.name for path in folder.glob("static/*")}
+    revisit(page, address, lambda: kept(page) == new)
     assert [path for path in host.asked if re.search("pyodide|numpy|stdlib", path)] == []
-    for _ in range(100):
-        if is_replaced := kept(page) == {path.name for path in folder.glob("static/*")}:
-            break
-        page.wait_for_timeout(100)
-    assert is_replaced
     host.faults[""] = "no answer"
     page.goto(address)
     expect(calculate(page, POINTS).locator("#meaning")).to_contain_text("In the mean")
@@ -288,7 +297,33 @@ QUESTIONS = {
     "nanoseconds": (table(18 * 10**17 + 1000 * np.arange(40)), {}),
     "a workbook": (upload("lab.xlsx", WORKBOOK), {}),
     "Windows text": (upload("a.csv", "°C;µg\n1,5;2\n2,5;5\n4;6".encode("cp1252")), {}),
+    "Japanese text": (upload("a.csv", "量,値\n1,2\n2,5\n4,6".encode("sjis")), {"encoding": "sjis"}),
+    "gzip": (upload("a.gz", gzip.compress(POINTS.encode())), {}),
+    "a sheet": (upload("lab.xlsx", WORKBOOK), {"sheet": "Sheet1", "x": "2", "y": "1"}),
+    "the origin": (NUMBERS, {"through_origin": "on", "standard_errors": "hc3", "to": "30"}),
+    "lags": (NUMBERS, {"standard_errors": "hac", "lags": "3", "where": "s=1.5"}),
+    "AR(1)": ({"text": POINTS}, {"standard_errors": "ar1", "missing": "error"}),
+    "names": (NUMBERS, {"x_name": "t (s)", "y_name": "λ", "title": "Run", "y_as": "sqrt"}),
+    "a new point": (NUMBERS, {"weighting": "weights", "w": "3", "predict": "9", "new_point": "2"}),
+    "one sigma": (NUMBERS, {"weighting": "sigma", "w": "number", "w_number": "2"}),
+    "a ratio": (NUMBERS, {"method": "deming", "ratio": "4", "x_as": "square"}),
+    "correlated errors": (
+        NUMBERS,
+        {"method": "york"}
+        | dict.fromkeys(["sigma", "x_sigma", "correlation"], "number")
+        | {"sigma_number": "2", "x_sigma_number": "0.5", "correlation_number": "0.3"},
+    ),
+    "old dates": (
+        {"text": "Run 3\nday|y\n01/02/01|1,5\n02/03/21|lost\n03/04/41|2\n04/05/61|5,25"},
+        {"separator": "|", "decimal": ",", "header_line": "2", "missing_values": "lost"}
+        | {"date_format": "%d/%m/%y", "century": "1800"},
+    ),
+    "across": ({"text": "x,1,2,3,4\ny,2,5,-999,9"}, {"across": "on", "keep_all": "on"}),
 }
+
+
+def test_every_control_is_in_a_question():
+    assert {name for _, settings in QUESTIONS.values() for name in settings} == set(CONTROLS)
 
 
 def answer_of(page, name, request):
@@ -311,7 +346,7 @@ def test_the_calculator_answers_as_the_server_does(running, name):
 def test_a_simulator_link_gives_the_servers_picture(school, browser, server):
     page, address, _ = school
     link = "simulator?preset=outlier&n=60&seed=987654321&theil_sen=true&edits=3*500_9_1"
-    with browser.new_page() as served:
+    with new_page(browser) as served:
         page.goto(address + link)
         served.goto(server + link)
         for tab in "Fit", "Slope Sweep", "Residuals", "Sampling":
