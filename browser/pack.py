@@ -48,11 +48,15 @@ def licences():
 
 
 def archive(package):
-    """Return a zip with the modules used so far as bytecode: compiling is slow in a browser."""
-    home = _STANDARD_LIBRARY if package == "stdlib" else _PACKAGES
-    imported = {getattr(module, "__file__", None) for module in list(sys.modules.values())}
-    files, optimize = _used(package), 0 if package == "bestline" else 2  # 2 drops docstrings
-    for name in [name for name in files if name.endswith(".py") and f"{home}/{name}" in imported]:
+    """Return a zip of bytecode, since compiling is slow in a browser."""
+    files = _used(package)
+    modules = [name for name in files if name.endswith(".py")]
+    if package == "stdlib":  # the rest is smaller as source
+        imported = {getattr(module, "__file__", None) for module in list(sys.modules.values())}
+        modules = [name for name in modules if f"{_STANDARD_LIBRARY}/{name}" in imported]
+    # 2 drops docstrings and assertions. NumPy allows that for all its modules, but not for some.
+    optimize = 0 if package == "bestline" else 2
+    for name in modules:
         code = compile(files.pop(name), name, "exec", optimize=optimize)
         files[f"{name}c"] = MAGIC_NUMBER + bytes(12) + marshal.dumps(code)
     return _zipped(files)
