@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.page.launch import settled
@@ -91,3 +92,21 @@ def go(page, steps, title):
     page.evaluate(f"setTimeout(() => history.go({steps}))")
     expect(page).to_have_title(f"{title} · bestline")
     return settled(page)
+
+
+def assert_agree(ours, theirs):
+    """Numbers agree to 1e-12, of themselves or of the largest in their list. The rest is equal."""
+    if isinstance(theirs, dict):
+        assert ours.keys() == theirs.keys()
+        for key in theirs:
+            read = float if key == "value" and isinstance(theirs[key], str) else lambda same: same
+            assert_agree(read(ours[key]), read(theirs[key]))
+    elif isinstance(theirs, list) and theirs and {type(each) for each in theirs} == {float}:
+        assert ours == pytest.approx(theirs, rel=0, abs=1e-12 * max(map(abs, theirs)))
+    elif isinstance(theirs, list):
+        for pair in zip(ours, theirs, strict=True):
+            assert_agree(*pair)
+    elif isinstance(theirs, float):
+        assert ours == pytest.approx(theirs, rel=1e-12, abs=0, nan_ok=True)
+    else:
+        assert ours == theirs

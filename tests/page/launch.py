@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parents[2]
 SERVE = (sys.executable, "-m", "bestline", "serve", "--no-browser")
-PATIENCE = 120_000  # ms; no wait is a test of speed, and a busy machine starts Python slowly
+PATIENCE = 90_000  # ms; no wait is a test of speed, and a busy machine starts Python slowly
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _QUIET = ("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync")
 

@@ -14,6 +14,7 @@ import bestline
 from bestline.reading import read_content
 from bestline.teaching.simulation import simulate
 from tests.page.actions import (
+    assert_agree,
     calculate,
     choose,
     downloaded,
@@ -130,7 +131,7 @@ def test_a_dropped_file_can_be_removed_again(calculator):
         ("Standard errors", "AR(1): even series", {"standard_errors": "ar1"}),
     ],
 )
-def test_options_give_the_librarys_answers(calculator, field, option, keywords):
+def test_options_give_the_librarys_answers(calculator, served_by, field, option, keywords):
     text = pl.DataFrame(TABLE).write_csv()
     calculate(calculator, text).get_by_text("Options").click()
     choose(calculator, field, option)
@@ -141,7 +142,8 @@ def test_options_give_the_librarys_answers(calculator, field, option, keywords):
         fit = bestline.fit("dose", "signal", data=table, through_origin=through_origin, **keywords)
         assert value(calculator, "slope") == fit.slope
         results = json.loads(downloaded(calculator, "Results (JSON)"))
-        assert results == fit.to_dict()
+        assert_agree(results, fit.to_dict())
+        assert served_by == "site" or results == fit.to_dict()  # the site has no SciPy
 
 
 def test_dates_have_a_date_axis_a_unit_and_predictions(calculator):

@@ -20,7 +20,7 @@ from scipy import special
 from bestline.methods import METHODS
 from bestline.page.controls import CONTROLS
 from bestline.page.handlers import handle
-from tests.page.actions import calculate, centres, open_file, press, value
+from tests.page.actions import assert_agree, calculate, centres, open_file, press, value
 from tests.page.launch import ROOT, Files, build_site, hosting, new_page, settled, started
 from tests.page.test_design import assert_sound
 
@@ -74,24 +74,6 @@ def run_in(page, code, **names):
     *start, last = code.strip().splitlines()
     dumped = "\n".join([*start, f"import json; json.dumps({last})"])
     return json.loads(page.workers[0].evaluate(script, [dumped, names]))
-
-
-def assert_agree(ours, theirs):
-    """Numbers agree to 1e-12, of themselves or of the largest in their list. The rest is equal."""
-    if isinstance(theirs, dict):
-        assert ours.keys() == theirs.keys()
-        for key in theirs:
-            read = float if key == "value" and isinstance(theirs[key], str) else lambda same: same
-            assert_agree(read(ours[key]), read(theirs[key]))
-    elif isinstance(theirs, list) and theirs and {type(each) for each in theirs} == {float}:
-        assert ours == pytest.approx(theirs, rel=0, abs=1e-12 * max(map(abs, theirs)))
-    elif isinstance(theirs, list):
-        for pair in zip(ours, theirs, strict=True):
-            assert_agree(*pair)
-    elif isinstance(theirs, float):
-        assert ours == pytest.approx(theirs, rel=1e-12, abs=0, nan_ok=True)
-    else:
-        assert ours == theirs
 
 
 def test_the_pictures_come_before_python_and_what_is_typed_meanwhile_is_answered(school):
@@ -190,7 +172,7 @@ def test_it_works_offline_until_a_new_build_replaces_it_whole(school, tmp_path):
     assert len(centres(page)) == 7
     press(page, "Calculator", "link")
     assert value(open_file(page, "lab.xlsx", WORKBOOK), "slope") == 3
-    expect(page.locator("#meaning")).to_contain_text("On average")
+    expect(calculate(page, POINTS).locator("#meaning")).to_contain_text("On average")
 
     host.faults.clear()
     host.asked.clear()
