@@ -75,7 +75,7 @@ def test_what_is_above_the_data(top, columns):
 @pytest.mark.parametrize(
     "top",
     [
-        *("A title\n", "Gain: 2\n", "Gain:,2\n", "Gain,2\n\n", "Range,0,10\n\n"),
+        *("A title\n", "Gain: 2\n", "Gain:,2\n", "Gain,2\n\n", "Range,0,10\n\n", "3\n"),
         "Instrument,UV lamp\nPoints,3\nStep,1\nXYDATA\n",
         "Operator,Ana\n\n[Data]\n",
     ],
@@ -302,7 +302,7 @@ def test_categories_are_not_totals(labels):
         ("t,v\n1,a\n2,b\n", "numbers are only in 't'"),
         ("t,v\n", "there are no rows of numbers"),
         ("1. 2, 4\n2. 3, 6\n3. 7, 9\n", "x and y must be chosen"),
-        ("3\n" + DATA, "line 1 ('3') has 1 cell"),
+        ("4\n" + DATA, "line 1 ('4') has 1 cell"),
         ("1.52\n" + DATA, "line 1 ('1.52') has 1 cell"),
         (DATA + "4,\n", "line 4 ('4,') lacks a number"),
         (SPACED + "# 8.1\n", "line 4, column 'x': '#'"),
@@ -312,7 +312,7 @@ def test_categories_are_not_totals(labels):
         (f"t,v\n{DATA}\nt,v\n{DATA}", "line 1 ('t', 'v')...line 6 ('t', 'v')...--header-line 6"),
         (f"Run A\n\nt,v\n{DATA}\nRun B\n\nt,v\n{DATA}", "several tables"),
         (f"t,v\n{DATA}\na,b\n{DATA}", "several tables"),
-        (f"t,v\n{DATA}v,t\n{DATA}", "line 5 ('v,t') interrupts the table, and x starts again"),
+        (f"t,v\n{DATA}v,t\n{DATA}", "several tables...line 5 ('v', 't')"),
         ("name,1960,1961\na,1,2\nb,2,5\n", "could be names or data"),
     ],
 )

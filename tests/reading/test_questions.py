@@ -1,5 +1,7 @@
 """Two readings get a question, each answer gives its own line, and any line can be excluded."""
 
+from datetime import date
+
 import pytest
 
 import bestline
@@ -98,8 +100,12 @@ def test_a_heading_repeated_over_one_x_starts_another_table():
 
 
 def test_years_above_quarters():
-    text = "t,v\n2020,1\n2021,2\n2022,4\n2020 Q1,1\n2020 Q2,1\n"
-    assert answers(text) == [[(2020, 1), (2021, 2), (2022, 4)]]
+    text = "t,v\n2020,1\n2021,2\n2022,4\n2020 Q1,1\n2020 Q2,1\n2020 JAN,5\n2020 FEB,6\n"
+    assert answers(text) == [
+        [(date(2020, 1, 1), 1), (date(2020, 4, 1), 1)],
+        [(date(2020, 1, 1), 5), (date(2020, 2, 1), 6)],
+        [(2020, 1), (2021, 2), (2022, 4)],
+    ]
 
 
 def test_one_mend_covers_every_line_of_its_kind():
@@ -109,13 +115,27 @@ def test_one_mend_covers_every_line_of_its_kind():
 
 @pytest.mark.parametrize(
     "line",
-    ["9,oops", "oops", "9,9,9", "9;9", '"9', "9,-999", '9,"1,5"', "Total,6", "t,v", "9,5 kg"],
+    ["9,oops", "oops", "9,9,9", "9;9", '"9', "9,-999", '9,"1,5"', "Total,6", "9,5 kg"],
 )
 @pytest.mark.parametrize("at", [0, 1, 3])
 def test_exclude_gets_past_any_line(line, at):
     lines = DATA.splitlines()
     line = fitted("\n".join([*lines[:at], line, *lines[at:]]), exclude=[at + 1])
     assert (line.n, line.excluded, line.slope) == (3, 1, pytest.approx(2.05))
+
+
+@pytest.mark.parametrize("at", [1, 3])
+def test_names_among_the_rows_can_be_excluded(at):
+    lines = DATA.splitlines()
+    line = fitted("\n".join([*lines[:at], "t,v", *lines[at:]]), exclude=[at + 1])
+    assert (line.n, line.excluded, line.slope) == (3, 1, pytest.approx(2.05))
+
+
+def test_to_exclude_the_header_or_a_blank_line_is_a_miscount():
+    with refused("line 1 ('t,v') is the header, not a row to exclude"):
+        fitted("t,v\n" + DATA, exclude=[1])
+    with refused("line 2 holds no row to exclude"):
+        fitted("\n\nt,v\n" + DATA, exclude=[2])
 
 
 def test_excluded_lines_are_rows_but_give_no_evidence():

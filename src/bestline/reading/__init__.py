@@ -1,7 +1,7 @@
 """Find the table in a file or in pasted text, and read its columns in blocks."""
 
 from bestline.reading.folders import expanded
-from bestline.reading.names import find_column
+from bestline.reading.names import NoSuchColumn, find_column
 from bestline.reading.options import ReadOptions
 from bestline.reading.records import Block, ColumnInfo, LineInfo
 from bestline.reading.table import Selection, Table, parse_text, read, read_content
@@ -10,6 +10,7 @@ __all__ = [
     "Block",
     "ColumnInfo",
     "LineInfo",
+    "NoSuchColumn",
     "ReadOptions",
     "Selection",
     "Table",

@@ -15,7 +15,6 @@ import polars as pl
 
 from bestline.column import Column
 from bestline.errors import DataError
-from bestline.reading import fast
 from bestline.reading.cells.shapes import Cells, cells_of
 from bestline.reading.names import quoted
 from bestline.reading.options import ReadOptions
@@ -63,8 +62,7 @@ def _cells(series: pl.Series, is_dated: bool) -> Cells | Column:
     is_text = dtype in (pl.String, pl.Categorical, pl.Enum, pl.Null)
     if not (is_text or (is_dated and dtype.is_integer())):
         return column_of_series(series)
-    texts = series.cast(pl.String)
-    return fast.cells_of(texts) if engine.may_use_polars() else cells_of([t or "" for t in texts])
+    return cells_of(series.cast(pl.String))
 
 
 def _batches(path: str, format: str, columns: list[int] | None) -> Iterator[list[pl.Series]]:

@@ -14,6 +14,7 @@ MAX_LINE_BYTES = 4 << 20
 NUL = "␀"  # stands for a zero byte, with which instruments pad and crashes fill
 _QUOTED_LINES = 1000  # how far back to look for a line end outside quotes
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that can decode the bytes is taken
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le"]
 _CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x19]")
 
 
@@ -96,13 +97,14 @@ def _is_wide(chunk: bytes) -> bool:
 def _encoding_of(chunk: bytes) -> str:
     from charset_normalizer import from_bytes
 
+    encodings = _WIDE_ENCODINGS if _is_wide(chunk) else _ENCODINGS
     if len(chunk) >= streams.CHUNK_BYTES:  # it may end inside a character
         chunk = chunk[:1024] if _is_wide(chunk) else chunk.rstrip(bytes(range(128, 256)))
     # Tables of numbers and units look like noise to the library, so no text is too odd to accept.
-    matches = from_bytes(chunk, cp_isolation=_ENCODINGS, threshold=math.inf)
+    matches = from_bytes(chunk, cp_isolation=encodings, threshold=math.inf)
     if not matches:
         raise _not_text()
-    return min((match.encoding for match in matches), key=_ENCODINGS.index)
+    return min((match.encoding for match in matches), key=encodings.index)
 
 
 def _not_text() -> DataError:

@@ -8,18 +8,17 @@ from functools import cache
 
 import numpy as np
 import polars as pl
-from numpy.lib.stride_tricks import sliding_window_view
 
 from bestline.ledger import Indices
-from bestline.reading.cells.forms import DISGUISED, GLUE, MISSING, form_of, shape_of
-from bestline.reading.cells.shapes import Cells, Group, fits_doubles, groups_of
+from bestline.reading.cells.forms import GLUE, MISSING, form_of
+from bestline.reading.cells.shapes import Cells, cells_of, plain_cells
 from bestline.reading.decoding import count_byte
+from bestline.reading.text import parts
 from bestline.reading.text.dialect import SPACED_CELL, Dialect
 from bestline.reading.text.layout import Layout
-from bestline.reading.text.parts import Part, Wanted
+from bestline.reading.text.parts import NEAR_END, Part, Wanted
 
-_WIDEST = 64
-_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_TEXT = pl.String()
 
 
 def split(data: bytes, layout: Layout, wanted: Wanted, mark: str | None) -> Part | None:
@@ -30,100 +29,74 @@ def split(data: bytes, layout: Layout, wanted: Wanted, mark: str | None) -> Part
     is_loose = (
         has_quotes and separator != " " and b" " in plain and f'{separator} "'.encode() in plain
     )
-    if is_loose or layout.is_typed or (frame := _frame(plain, layout, wanted, mark)) is None:
+    if is_loose or layout.is_typed or not (read := _columns(plain, layout, wanted, mark)):
         return None
+    frame, numbers = read
     if has_quotes and frame.height != count_byte(data, "\n"):
         return None
     if has_quotes and pl.String in frame.dtypes and not _has_regular_quotes(plain, separator):
         return None
-    beyond, odd = frame.get_column(str(width), default=None), np.empty(0, np.int64)
-    if beyond is not None and beyond.null_count() < len(beyond):
+    size, odd = frame.height, np.empty(0, np.int64)
+    if (beyond := frame.get_column(str(width), default=None)) is not None and beyond.count():
         odd = _where(beyond.is_not_null())
     if last > 0 and frame[str(last)].has_nulls():
         odd = np.append(odd, _where(frame[str(last)].is_null()))
     lines = cache(lambda: _lines(data))
+    top = cache(lambda: data.split(b"\n", NEAR_END)[:NEAR_END])
+    bottom = cache(lambda: data.rsplit(b"\n", NEAR_END + 1)[-NEAR_END - 1 : -1])
 
-    def search(pattern: str, among: Indices | None) -> Indices:
-        if among is None:
-            return _where(lines().str.contains(pattern))
-        return among[_where(lines().gather(among).str.contains(pattern))] if len(among) else among
+    def text(k: int) -> str:
+        if NEAR_END <= k < size - NEAR_END:
+            return str(lines()[k])
+        return (top()[k] if k < NEAR_END else bottom()[k - size]).decode().removesuffix("\r")
 
-    numbers = [cells_of(frame[str(i)], mark if i in wanted.plain else None) for i in wanted.numbers]
+    def search(pattern: str, among: Indices) -> Indices:
+        if len(among) <= 3 * NEAR_END:
+            return parts.search(text, pattern, among)
+        return among[_where(lines().gather(among).str.contains(pattern))]
+
     shapes = {group.shape for cells in numbers for group in cells.groups}
     wanted.missing.update(shape for shape in shapes if form_of(shape).kind == MISSING)
     keys = [frame[str(i)].str.strip_chars().replace("", None) for i in wanted.keys]
     keys = [key.str.replace_all(GLUE, " ") for key in keys] if layout.dialect.rewrites else keys
-    size = frame.height
-    return Part(range(size), size, numbers, keys, odd, lambda k: lines()[k], search)
+    return Part(range(size), size, numbers, keys, odd, text, search)
 
 
-def cells_of(series: pl.Series, mark: str | None = None) -> Cells:
-    """Return a series of numbers or of text as `shapes.cells_of` would."""
-    if series.dtype != pl.String:
-        return Cells(series.to_numpy())
-    series, size = series.fill_null(""), len(series)
-    plain, rows = np.full(size, np.nan), np.arange(size)
-    if mark == ".":
-        numbers = series.cast(pl.Float64, strict=False).to_numpy()
-        if fits_doubles(numbers):
-            plain, rows = numbers, np.flatnonzero(np.isnan(numbers))
-    texts = series if len(rows) == size else series.gather(rows)
-    groups = _groups(texts, rows) or groups_of(texts.to_list(), rows)
-    return Cells(plain, groups, series.__getitem__)
-
-
-def _groups(texts: pl.Series, rows: Indices) -> list[Group]:
-    """Sort cells by shape as rows of bytes, or return nothing if they are too odd for that."""
-    lengths = texts.str.len_bytes().to_numpy().astype(np.int64)
-    if not len(rows) or (width := -(-int(lengths.max() + 1) // 8) * 8) > _WIDEST:
-        return []
-    joined = texts.str.join("").cast(pl.Binary).item() + bytes(width)
-    starts = np.cumsum(lengths) - lengths
-    codes = np.frombuffer(joined, np.uint8)
-    shapes = sliding_window_view(np.frombuffer(joined.translate(_ZEROS), np.uint8), width)[starts]
-    words = shapes.view(np.uint64)
-    words &= (np.tri(width, k=-1, dtype=np.uint8) * 255).view(np.uint64)[lengths]
-    members = [np.arange(len(rows))]
-    if (words[1:] != words[:-1]).any():
-        key = np.zeros(len(rows), np.uint64)
-        for word in words.T:
-            key = (key ^ word ^ (key >> 29)) * np.uint64(0x9E3779B97F4A7C15)
-        # Shapes that share a key only make more groups.
-        order = np.argsort((key >> 48).astype(np.uint16), kind="stable")
-        words = words[order]
-        members = np.split(order, np.flatnonzero((words[1:] != words[:-1]).any(axis=1)) + 1)
-    groups = []
-    for at in members:
-        shape = shapes[at[0], : lengths[at[0]]]
-        if re.search(DISGUISED, text := shape.tobytes().decode()):
-            return []
-        digits = sliding_window_view(codes, width)[starts[at]].T[np.flatnonzero(shape == ord("0"))]
-        groups.append(Group(shape_of(text), rows[at], (digits - ord("0")).T))
-    return groups
-
-
-def _frame(data: bytes, layout: Layout, wanted: Wanted, mark: str | None) -> pl.DataFrame | None:
+def _columns(
+    data: bytes, layout: Layout, wanted: Wanted, mark: str | None
+) -> tuple[pl.DataFrame, list[Cells]] | None:
     """Read the columns as numbers if all their cells allow it, and otherwise as text."""
     # A cell past the last column shows that a row is too long, and none in the last, too short.
     separator, width, last = layout.dialect.separator, len(layout.kinds), layout.fewest_cells - 1
-    texts = dict.fromkeys([*wanted.numbers, *wanted.keys, width, *[last] * (last > 0)], pl.String())
+    texts: dict[int, pl.DataType] = dict.fromkeys(
+        [*wanted.numbers, *wanted.keys, width, *[last] * (last > 0)], _TEXT
+    )
     typed: dict[int, pl.DataType] = {**texts, width: pl.Boolean()}  # the cheapest type
     for i in wanted.plain - set(wanted.keys):
         is_long = any(re.fullmatch(r"-?\d{16,}", cell) for cell in layout.columns[i].sample[:3])
         typed[i] = pl.Int64() if is_long or not mark else pl.Float64()
-    # Polars takes a point as a decimal mark even when it is told that a comma is.
-    if mark != "," or b"." not in data:
-        missing = [] if pl.String() in typed.values() else sorted(wanted.missing)
-        # Reading every column, Polars itself notices a long row, and sooner.
-        within = [{i: typed[i] for i in range(width)}] if len(typed) > width else []
-        for dtypes in [*within, typed]:
-            with suppress(pl.exceptions.ComputeError, pl.exceptions.SchemaError):
-                frame = _read(data, separator, dtypes, mark, missing, dtypes is typed).rechunk()
-                if _is_exact(frame):
-                    return frame
-    with suppress(pl.exceptions.ComputeError):
-        return _read(data, separator, texts)
+    # Reading every column, Polars itself notices a long row, and sooner.
+    within = [{i: typed[i] for i in range(width)}] if len(typed) > width else []
+    # It takes a point as a decimal mark even when it is told that a comma is.
+    for dtypes in [texts] if mark == "," and b"." in data else [*within, typed, texts]:
+        missing = [] if _TEXT in dtypes.values() else sorted(wanted.missing)
+        with suppress(pl.exceptions.ComputeError, pl.exceptions.SchemaError):
+            frame = _read(data, separator, dtypes, mark, missing, width in dtypes)
+            marks = [(str(i), mark if i in wanted.plain else None) for i in wanted.numbers]
+            if numbers := _exact_cells(frame, marks):
+                return frame, numbers
     return None
+
+
+def _exact_cells(frame: pl.DataFrame, marks: list[tuple[str, str | None]]) -> list[Cells]:
+    """Return the cells of these columns, or none if a whole number may have been rounded."""
+    found = [
+        cells_of(series, mark)
+        if (series := frame[name]).dtype == _TEXT
+        else plain_cells(series.to_numpy())
+        for name, mark in marks
+    ]
+    return [cells for cells in found if cells] if all(found) else []
 
 
 def _has_regular_quotes(data: bytes, separator: str) -> bool:
@@ -132,12 +105,6 @@ def _has_regular_quotes(data: bytes, separator: str) -> bool:
     is_edge[list(f'{separator}"\r\n'.encode())] = True
     quotes = np.flatnonzero(codes == ord('"'))
     return bool(is_edge[codes[quotes[::2] - 1]].all() and is_edge[codes[quotes[1::2] + 1]].all())
-
-
-def _is_exact(frame: pl.DataFrame) -> bool:
-    """Tell whether no whole number has been rounded, or will be to make room for a gap."""
-    rounded = (c for c in frame if c.dtype == pl.Float64 or (c.dtype == pl.Int64 and c.has_nulls()))
-    return all(fits_doubles(column.to_numpy()) for column in rounded)
 
 
 def _read(
@@ -150,7 +117,7 @@ def _read(
 ) -> pl.DataFrame:
     return pl.read_csv(
         codecs.BOM_UTF8 + data if data[:1] == b"x" else data,  # or "x^" is taken for zlib data
-        schema={str(i): dtypes.get(i, pl.String()) for i in range(max(dtypes) + 1)},
+        schema={str(i): dtypes.get(i, _TEXT) for i in range(max(dtypes) + 1)},
         columns=sorted(dtypes) if may_be_long else None,
         has_header=False,
         separator=separator,
@@ -164,7 +131,7 @@ def _read(
 
 
 def _lines(data: bytes) -> pl.Series:
-    return _read(data, "\0", {0: pl.String()}).to_series().fill_null("")
+    return _read(data, "\0", {0: _TEXT}).to_series().fill_null("")
 
 
 def _where(mask: pl.Series) -> Indices:
@@ -192,13 +159,12 @@ def json_columns(
     data: bytes, size: int, numbers: list[tuple[str, str | None]], keys: list[str]
 ) -> tuple[list[Cells], list[pl.Series]] | None:
     """Return columns of JSON Lines, or None unless each of the lines is plainly an object."""
-    texts = dict.fromkeys([*dict(numbers), *keys], pl.String())
+    texts = dict.fromkeys([*dict(numbers), *keys], _TEXT)
     doubles = {name: pl.Float64() for name, mark in numbers if mark == "." and name not in keys}
     for schema in (texts | doubles, texts):
         with suppress(pl.exceptions.PolarsError):
-            frame = pl.read_ndjson(data, schema=schema).rechunk()
-            cells = [cells_of(frame[name], mark) for name, mark in numbers]
+            cells = _exact_cells(frame := pl.read_ndjson(data, schema=schema), numbers)
             has_truths = any(g.shape in ("true", "false") for each in cells for g in each.groups)
-            if frame.height == size and not has_truths and _is_exact(frame):
+            if cells and frame.height == size and not has_truths:
                 return cells, [frame[name].replace("", None) for name in keys]
     return None

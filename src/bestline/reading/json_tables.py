@@ -31,7 +31,7 @@ class Json(NamedTuple):
     options: ReadOptions
 
     def find(self, request: Request) -> Typed:
-        is_lines = re.match(rb"\s*\{[^\n]*\}\s*\n\s*\{|\s*\{[^\n\[]*\}\s*\Z", self.head)
+        is_lines = re.match(rb"\s*\{[^\n]*\}\s*\n\s*\{|\s*\{[^\n\[{]*\}\s*\Z", self.head)
         start = self.head[: self.head.find(b"\n", _SEARCHED_BYTES) + 1 or None]
         records = _on_lines(start, 1, request) if is_lines else _in_document(self.blocks())
         names = list(dict.fromkeys(name for record in records.values() for name in record))
@@ -43,10 +43,8 @@ class Json(NamedTuple):
 
         def frames(numbers: list[int], keys: list[int], is_dated: bool) -> Iterator[Frame]:
             marks = [None if is_dated and k == 0 else mark for k in range(len(numbers))]
-            chosen = (
-                [*zip([names[i] for i in numbers], marks, strict=True)],
-                [names[i] for i in keys],
-            )
+            named = [names[i] for i in numbers]
+            chosen = [*zip(named, marks, strict=True)], [names[i] for i in keys]
 
             def split(block: tuple[bytes, int, range]) -> Frame:
                 data, done, lines = block
@@ -76,18 +74,32 @@ def _in_document(blocks: Chunks) -> _Records:
         value = _decode(held.decode())
     except (ValueError, RecursionError) as error:
         raise DataError(f"this JSON is cut short or damaged ({error})") from None
-    if isinstance(value, dict):  # of columns, or of settings and one array of rows
-        arrays = {name: each for name, each in value.items() if isinstance(each, list) and each}
-        tables = [each for each in arrays.values() if isinstance(each[0], dict | list)]
-        value = tables[0] if len(tables) == 1 else [None]
-        if not tables and len(set(map(len, arrays.values()))) == 1:
-            value = [dict(zip(arrays, r, strict=True)) for r in zip(*arrays.values(), strict=True)]
-    if not all(isinstance(row, dict | list) for row in value):
-        raise DataError("this JSON is not one table; give an array of rows, or of equal columns")
-    return {
-        number: row if isinstance(row, dict) else {f"column {i}": c for i, c in enumerate(row, 1)}
-        for number, row in enumerate(value, 1)
-    }
+    rows = _rows_in(value) if isinstance(value, dict) else value
+    records: _Records = {}
+    for number, row in enumerate(rows, 1):
+        if isinstance(row, list):
+            row = {f"column {i}": cell for i, cell in enumerate(row, 1)}
+        if not isinstance(row, dict):
+            raise DataError(
+                "this JSON is not one table; give an array of rows, or of equal columns"
+            )
+        records[number] = row
+    return records
+
+
+def _rows_in(value: dict[str, object]) -> list[object]:
+    """Return the rows in an object of columns, or of settings and one array of rows."""
+    objects = {name: each for name, each in value.items() if isinstance(each, dict)}
+    if len(objects) == len(value):  # pandas keys each column by its rows, or each row by its number
+        if all(map(str.isdecimal, objects)):
+            return list(objects.values())
+        keys = dict.fromkeys(key for column in objects.values() for key in column)
+        return [{name: column.get(key) for name, column in objects.items()} for key in keys]
+    arrays = {name: each for name, each in value.items() if isinstance(each, list) and each}
+    tables = [each for each in arrays.values() if isinstance(each[0], dict | list)]
+    if not tables and len(set(map(len, arrays.values()))) == 1:
+        return [dict(zip(arrays, row, strict=True)) for row in zip(*arrays.values(), strict=True)]
+    return tables[0] if len(tables) == 1 else [None]
 
 
 def _on_lines(data: bytes, first: int, request: Request) -> _Records:

@@ -16,6 +16,13 @@ _LISTED = 30
 class NoSuchColumn(DataError):
     """This table lacks a column that was asked for, though another table may have it."""
 
+    column: Wanted | None = None  # if it was named
+
+    def about(self, subject: str) -> "NoSuchColumn":
+        error = NoSuchColumn(super().about(subject).problem)
+        error.column = self.column
+        return error
+
 
 def fold(name: str) -> str:
     """Reduce a name to what matters when it is typed: not case, spacing or a comment sign."""
@@ -54,9 +61,11 @@ def find_column(wanted: Wanted, names: Sequence[str]) -> int:
         if any(names)
         else f"there is no header, so give a position from 1 to {len(names)}"
     )
-    raise NoSuchColumn(
+    error = NoSuchColumn(
         f"there is no column {quoted(wanted) if isinstance(wanted, str) else wanted}; {known}"
     )
+    error.column = wanted
+    raise error
 
 
 def find_sheet(wanted: Wanted, names: Sequence[str]) -> str:

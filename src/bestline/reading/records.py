@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ class Block(NamedTuple):
     keys: Sequence[Key]
     places: Places
     ledger: Ledger
+    extents: Mapping[int, tuple[float, float]] = {}  # of the columns where they are already known
 
     @property
     def columns(self) -> tuple[object, ...]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from bestline.column import Column
+    from bestline.ledger import Indices
     from bestline.reading.formats import Document
     from bestline.reading.text.passes import TextPass, TextTable
     from bestline.reading.typed import Typed, TypedPass
@@ -188,8 +190,24 @@ class Selection:
         if first.rows_hint and self._size and sizes[0]:
             self.rows_hint = first.rows_hint * self._size // sizes[0]
 
+    def columns(self) -> list[ColumnInfo]:
+        """List all the columns of the table that these were found in, in the first file."""
+        return list(map(_named, self._first.columns))
+
     def blocks(self) -> Iterator[Block]:
         """Yield the rows, a block at a time."""
+        summaries: dict[str, list[int]] = {}
+        try:
+            yield from self._blocks(summaries)
+        except DataError as error:  # to keep all rows would bring the summaries back
+            lines = [f"{file}:{n}" if file else n for file in summaries for n in summaries[file]]
+            first = Mend("exclude", lines, "if it is data, then to settle the summaries first")
+            error.mends = tuple(
+                first if lines and m.option == "keep_all" else m for m in error.mends
+            )
+            raise
+
+    def _blocks(self, summaries: dict[str, list[int]]) -> Iterator[Block]:
         from bestline.reading.codes import Codes
 
         table, before, rows, seen = self._table, 0, 0, None
@@ -198,8 +216,10 @@ class Selection:
             reading, spans, done = self._pass(source), _spans(self._request, source), 0
             name = source.name if table._sources[1:] else ""
             with table._naming(source), closing(reading.blocks()) as blocks:
-                for (numbers, keys, places, ledger), done in blocks:
-                    block = Block(numbers, keys, places.within(name), ledger.within(name))
+                summaries[name], unmet = reading.summaries, list(spans)
+                for (numbers, keys, places, ledger, extents), done in blocks:
+                    block = Block(numbers, keys, places.within(name), ledger.within(name), extents)
+                    unmet = [span for span in unmet if not _has_rows(span, places.numbers)]
                     if not numbers[0].take(slice(100)).missing().all():
                         seen = _agreed(seen, numbers[0].zoned, reading.values.units)
                         self.units = (*seen[1], *self.units[self._count :])
@@ -212,10 +232,7 @@ class Selection:
                         table.check_rows(rows := rows + block.size)
                     if block.size or ledger.entries:
                         yield block
-                for line in (end for first, last, _ in spans for end in (first, last)):
-                    if not 1 <= line <= reading.last:
-                        problem = f"there is no {reading.unit} {line} to exclude"
-                        raise DataError(f"{problem}; they run 1 to {reading.last}")
+                _check_excluded(spans, unmet, reading.unit, reading.last)
             self._accounts.append(f"{source.name}: {', '.join(reading.describe())}")
             before += done
         codes.ask(table._sources[0].name)
@@ -231,12 +248,9 @@ class Selection:
         if source is not self._table._sources[0]:
             asked = [self._request.x, self._request.y, *self._request.others]
             x, y, *others = (w or c.name or c.position for w, c in zip(asked, columns, strict=True))
-            found = self._table._find(
-                source, request := Request(x, y, (*others,), self._request.exclude)
-            )
-            if not any(c.name for c in found.columns) and len(found.columns) == len(
-                self._first.columns
-            ):
+            request = Request(x, y, (*others,), self._request.exclude)
+            found = self._table._find(source, request)
+            if [c.name for c in found.columns] == [""] * len(self._first.columns):
                 at = tuple(column.position for column in columns)
                 request = Request(at[0], at[1], at[2:])
             with self._table._naming(source):
@@ -254,6 +268,18 @@ def _agreed(before: _Measures | None, zoned: bool, units: list[str]) -> _Measure
         if old and new and old != new:
             raise DataError(f"it is in {quoted(new)}, and an earlier file in {quoted(old)}")
     return zoned, [old or new for old, new in zip(known, units, strict=True)]
+
+
+def _has_rows(span: Span, lines: range | Indices) -> bool:
+    return bisect_left(lines, span.first) < bisect_left(lines, span.last + 1)
+
+
+def _check_excluded(spans: Sequence[Span], unmet: Sequence[Span], unit: str, last: int) -> None:
+    """A line that is not there, or is blank, shows that the user has miscounted."""
+    for line in (end for span in spans for end in span[:2] if not 1 <= end <= last):
+        raise DataError(f"there is no {unit} {line} to exclude; they run 1 to {last}")
+    for span in unmet:
+        raise DataError(f"{unit} {span.first} holds no row to exclude; blank {unit}s count too")
 
 
 def _spans(request: Request, source: Stream) -> tuple[Span, ...]:

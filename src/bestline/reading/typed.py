@@ -66,7 +66,7 @@ def typed_table(
 class TypedPass:
     def __init__(self, table: Typed, numbers: list[ColumnInfo], keys: list[ColumnInfo]) -> None:
         self._table, self.values, self.last = table, Values(numbers, table.options), 0
-        self.unit = table.unit
+        self.unit, self.summaries = table.unit, list[int]()
         self._chosen = [[column.source for column in each] for each in (numbers, keys)]
 
     def blocks(self) -> Generator[tuple[Block, int]]:

@@ -85,52 +85,58 @@ def _as_text(sheet: calamine.CalamineSheet, extras: Extras, options: ReadOptions
             entry = entry_for(Reason("used", why), block.places, np.flatnonzero(marked))
             block = block._replace(ledger=block.ledger.with_entries(entry))
         x_values, y_values, *others = block.numbers  # where both are merged, they are one point
-        return block._replace(numbers=[x_values, y_values.masked(x & y), *others])
+        return block._replace(numbers=[x_values, y_values.masked(x & y), *others], extents={})
 
-    # Stored numbers are written with the mark of those that are stored as text.
-    mark = options.decimal or shown_mark({c for each in columns for c in each if type(c) is str})
-    rows = zip(*(_written(column, mark or ".") for column in columns), strict=True)
+    # Stored numbers are written with the mark of those that are stored as text. If that is in
+    # doubt they get no mark, since they say nothing about it.
+    texts = {cell for column in columns for cell in column if type(cell) is str}
+    mark = options.decimal or shown_mark(texts)
+    if not mark and not any(re.fullmatch(r"\D{0,4}\d+[.,]\d{3}\D{0,4}", text) for text in texts):
+        mark = "."
+    rows = zip(*(_written(column, mark) for column in columns), strict=True)
     text = "\n" * top + "\n".join(map("\t".join, rows)) + "\n"
-    options = options._replace(decimal=mark or ("." if re.search(r"\.\d", text) else None))
-    return Text(
-        origin_of(text, "row", f"sheet {quoted(sheet.name)}")._replace(remark=remark), options
-    )
+    origin = origin_of(text, "row", f"sheet {quoted(sheet.name)}")
+    return Text(origin._replace(remark=remark), options._replace(decimal=mark))
 
 
-def _written(column: Sequence[object], mark: str) -> list[str]:
+def _written(column: Sequence[object], mark: str | None) -> list[str]:
     # Past a day, a time cell comes as a date just after the workbook's epoch.
-    types = set(map(type, column))
-    dates = [cell for cell in column if isinstance(cell, date)] if types & {date, datetime} else []
-    is_timed = bool(types & {time, timedelta}) and all(cell.year < 1905 for cell in dates)
+    others = {row: cell for row, cell in enumerate(column) if type(cell) is not float}
+    years = [cell.year for cell in others.values() if isinstance(cell, date)]
+    has_times = any(isinstance(cell, time | timedelta) for cell in others.values())
+    is_timed = has_times and max(years, default=0) < 1905
+    numbers = [0 if row in others else cell for row, cell in enumerate(column)]
+    joined = (repr(numbers)[1:-1] + ", ").replace(".0, ", ", ").replace(", ", "\t")
+    if mark is None:  # 12.5 becomes 125e-1
+        joined = re.sub(r"\.(\d+)(e.\d+)?", _without_point, joined)
+    texts = joined.replace(".", mark or ".").split("\t")[:-1]
+    for row, cell in others.items():
+        texts[row] = _text_of(_since_epoch(cell) if is_timed and isinstance(cell, date) else cell)
+    return texts
 
-    def written(cell: object) -> str:
-        if isinstance(cell, date) and is_timed:
-            has_leap_day = cell.year < 1904 and (cell.year, cell.month) > (
-                1900,
-                2,
-            )  # as Excel has it
-            epoch = (
-                datetime(1904, 1, 1) if cell.year == 1904 else datetime(1899, 12, 31 - has_leap_day)
-            )
-            cell = datetime.fromisoformat(cell.isoformat()) - epoch
-        if isinstance(cell, time):
-            cell = datetime.combine(date.min, cell) - datetime.min
-        if isinstance(cell, str) and (parts := re.fullmatch(_ODS_DURATION, cell)):
-            return f"{parts[1]}{parts[2]}:{parts[3]}:{parts[4]}"
-        if isinstance(cell, timedelta):
-            hours, rest = divmod(abs(cell), timedelta(hours=1))
-            return f"{'-' * (cell.days < 0)}{hours}{str(rest)[1:]}"
-        if isinstance(cell, str):
-            cell = re.sub(r"[\x00-\x1f]+", " ", cell)
-            return '"' + cell.replace('"', '""') + '"' if '"' in cell else cell
+
+def _without_point(decimals: re.Match[str]) -> str:
+    return f"{decimals[1]}e{int((decimals[2] or 'e0')[1:]) - len(decimals[1])}"
+
+
+def _since_epoch(cell: date) -> timedelta:
+    has_leap_day = cell.year < 1904 and (cell.year, cell.month) > (1900, 2)  # as Excel has it
+    epoch = datetime(1904, 1, 1) if cell.year == 1904 else datetime(1899, 12, 31 - has_leap_day)
+    return datetime.fromisoformat(cell.isoformat()) - epoch
+
+
+def _text_of(cell: object) -> str:
+    if isinstance(cell, time):
+        cell = datetime.combine(date.min, cell) - datetime.min
+    if isinstance(cell, timedelta):
+        hours, rest = divmod(abs(cell), timedelta(hours=1))
+        return f"{'-' * (cell.days < 0)}{hours}{str(rest)[1:]}"
+    if not isinstance(cell, str):
         return "#N/A" if isinstance(cell, calamine.CellError) else str(cell)
-
-    texts = [repr(c).removesuffix(".0") if type(c) is float else written(c) for c in column]
-    if mark == ".":
-        return texts
-    return [
-        t.replace(".", mark) if type(c) is float else t for c, t in zip(column, texts, strict=True)
-    ]
+    if parts := re.fullmatch(_ODS_DURATION, cell):
+        return f"{parts[1]}{parts[2]}:{parts[3]}:{parts[4]}"
+    cell = re.sub(r"[\x00-\x1f]+", " ", cell)
+    return '"' + cell.replace('"', '""') + '"' if '"' in cell else cell
 
 
 @contextmanager

@@ -56,8 +56,16 @@ class DateColumn:
             first = reading.at(rows[0])
             self.format, self._clock = self.format or first.format, first.clock
 
-        self._refuse_unread(faults.among([g.rows[~is_valid[g.rows]] for g in groups]), faults)
-        faults.refuse(faults.among([t.rows for t in found if t.clock != self._clock]), _MIXED)
+        for times in found if not self._given else ():
+            if "%b" in times.format and "%y" not in times.format.lower():
+                mend = Mend("date_format", times.format, "if all are in one year, not a leap year")
+                faults.ask(faults.among([times.rows]), "has no year; add the years", mend)
+        clocks = dict.fromkeys([self._clock, *(times.clock for times in found)])
+        kinds = [faults.among([t.rows[t.is_valid] for t in found if t.clock == c]) for c in clocks]
+        self._refuse_unread(
+            faults.among([g.rows[~is_valid[g.rows]] for g in groups]), kinds, faults
+        )
+        faults.refuse_mixed(kinds, _MIXED)
         for rival in (rival for rival in rivals if rival is not reading):
             if len(differ := rows[(seconds != rival.seconds)[rows]]):
                 formats = [each.at(differ[0]).format for each in (reading, rival)]
@@ -90,26 +98,25 @@ class DateColumn:
     def _reading(self, groups: list[Group], formats: tuple[str, ...], faults: Faults) -> Reading:
         found: list[Times | None] = []
         for group, format in zip(groups, formats, strict=True):
-            found.append(
-                times := dates.times_of(group, format, self._given_century or _USUAL_CENTURY)
-            )
+            times = dates.times_of(group, format, self._given_century or _USUAL_CENTURY)
+            found.append(times)
             left = group.rows[~times.is_valid] if times else group.rows
             for row in left.tolist() if format == self._given else ():
                 found.append(dates.by_strptime(faults.cells.text(row), row, format))
         size = len(faults.used)
         reading = Reading(np.zeros(size, np.int64), np.zeros(size, bool), [*filter(None, found)])
         for times in reading.groups:
-            reading.seconds[times.rows], reading.is_valid[times.rows] = (
-                times.seconds,
-                times.is_valid,
-            )
+            reading.seconds[times.rows] = times.seconds
+            reading.is_valid[times.rows] = times.is_valid
         return reading
 
-    def _refuse_unread(self, rows: Indices, faults: Faults) -> None:
-        text = faults.cells.text(int(rows[0])) if len(rows) else ""
+    def _refuse_unread(self, rows: Indices, kinds: list[Indices], faults: Faults) -> None:
+        text = faults.text(rows) if len(rows) else ""
         if re.search(rf"\b{MONTH}", text) and not dates.has_english_month(text):
             faults.ask(rows, "is not a date: only English month names are read; use numbers")
         problem = f"is not a date or time{f' like {self.format}' if self.format else ''}"
+        if text.isdecimal() and len(kinds[0]):  # as years among quarters
+            faults.refuse_mixed([*kinds, rows], problem)
         mends = [] if self._clock else [Mend("date_format", None, "if it is written another way")]
         faults.refuse(rows, f"{problem}; correct it", *mends, *faults.as_missing(rows))
 
@@ -132,22 +139,23 @@ def _ask_about_lookalikes(rows: Indices, seconds: Indices, format: str, faults: 
     def ask(problem: str, readings: dict[str, str], at: Indices = rows) -> None:
         faults.ask(at, problem, *(Mend("date_format", *each) for each in readings.items()))
 
+    if format.startswith(("%H", "%L", "%I")) and (hours := seconds // 3600).max() < 24:
+        as_written = {format.replace("%L", "%H"): "if the times are as written, on one day"}
+        if "%p" not in format:
+            afternoon = rows[1:][np.isin(hours[:-1], (11, 12)) & np.isin(hours[1:], (1, 2))]
+            ask("may be after noon; write AM and PM, or hours up to 24", as_written, afternoon)
+        late = rows[1:][(hours[:-1] >= 18) & (hours[1:] < 6)]
+        ask("may be on the next day; add the dates", as_written, late)
     if format == "%H:%M":
-        ask(
-            "has two readings",
-            {format: "for hours and minutes", "%M:%S": "for minutes and seconds"},
-        )
-    if format.startswith(("%L", "%I")) and (hours := seconds // 3600).max() < 24:
-        late, clock = rows[1:][(hours[:-1] >= 18) & (hours[1:] < 6)], format.replace("%L", "%H")
-        ask("may be on the next day; add the dates", {clock: "if all are on one day"}, late)
+        readings = {format: "for hours and minutes", "%M:%S": "for minutes and seconds"}
+        ask("has two readings", readings)
     if not re.match("%b.?%y$|%Y[-/]%m$|%d[/.]%m[/.]%y", format):
         return
     cells = [faults.cells.text(row).strip() for row in rows[:1000].tolist()]
     if format.startswith("%b"):  # a number that stays while the months change is a year
         if 2 * sum(a != b and a[-2:] == b[-2:] for a, b in pairwise(cells)) < len(cells):
-            ask(
-                "may end in a year or a day", {format: "for a year", f"{format[:-1]}d": "for a day"}
-            )
+            readings = {format: "for a year", f"{format[:-1]}d": "for a day"}
+            ask("may end in a year or a day", readings)
     elif format.startswith("%Y"):
         is_two = all(
             re.fullmatch(rf"\d{{4}}.{(int(c[2:4]) + 1) % 100:02}", c)

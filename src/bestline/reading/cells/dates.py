@@ -71,7 +71,7 @@ def format_of(shape: str, order: str) -> str:
     year = "Y" if 4 in lengths else "y"
     match lengths, "%b" in day:
         case [] | [_], _:
-            fields = year
+            fields = "d" if lengths == [1] or (day.endswith("%b") and year == "y") else year
         case [4, _], named:
             fields = "Yq" if "Q" in day else "Yd" if named else "Ym"
         case [_, _], named:
@@ -157,12 +157,19 @@ def by_strptime(text: str, row: int, format: str) -> Times | None:
 
 
 def compact_format(cells: tuple[str, ...]) -> str | None:
-    """Return the format of cells such as 20260314 or 1948.01, if every one is a date."""
+    """Return the format of cells such as 20260314, 1948.01 or 01.2026, if every one is a date."""
     if all(re.fullmatch(r"(1[89]|20)\d\d\.(0[1-9]|1[0-2])", cell) for cell in cells):
         turns_year = any(
             {a[5:], b[5:]} == {"12", "01"} and a[:4] != b[:4] for a, b in pairwise(cells)
         )
         return "%Y.%m" if turns_year else None
+    if all(re.fullmatch(r"(0[1-9]|1[0-2])\.(19|20)\d\d", cell) for cell in cells):
+        months, years = zip(*(cell.split(".") for cell in cells), strict=True)
+        return (
+            "%m.%Y"
+            if len(set(months)) > 1 and (min(months) < "1" or len(set(years)) == 1)
+            else None
+        )
     pairs = [r"(19|20)\d\d", "(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])", r"([01]\d|2[0-4])"]
     count = len(cells[0]) // 2 - 1 if cells else 0
     pattern = "".join([*pairs, r"[0-5]\d", r"[0-5]\d"][:count])

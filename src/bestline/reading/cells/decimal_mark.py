@@ -1,7 +1,10 @@
 """Whether 1.234 and 1,234 hold a decimal mark or a thousands mark. The whole table has a say."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from bestline.reading.cells.forms import decimals_in, form_of, shape_of
 
@@ -18,7 +21,7 @@ def shown_mark(cells: Iterable[str]) -> str | None:
             for mark, other, vote in ((".", ",", 1), (",", ".", -1)):
                 is_possible = decimals_in(numeral.shape, mark) is not None
                 lead += vote * (is_possible and not (is_ungrouped and other in numeral.shape))
-    return _leader(lead)
+    return None if not lead else "." if lead > 0 else ","
 
 
 def decimal_mark(
@@ -31,30 +34,28 @@ def decimal_mark(
     has_point, has_comma = (bool(re.search(rf"\d[{mark}]\d", text)) for mark in ".,")
     if has_point == has_comma:
         return None if has_point else shown_mark(others)
-    # Each sign says whether the one mark that is present parts thousands.
+    # Each sign says whether the one mark that is present parts thousands. Half a sign is too few.
     present, absent = ".," if has_point else ",."
-    signs = [
-        separator == "," and has_comma,
-        shown_mark(others) == absent,
-        any(_has_hundreds_beside(column, present) for column in chosen),
-        "€" in text if has_point else bool(re.search("[$£]", text)),
-    ]
-    against = [
-        (separator == ";") == has_comma,
-        shown_mark(others) == present,
-        has_point and "$" in text,
-    ]
-    if has_point and any(signs):  # dates such as 13.03.2024 are only a second witness
+    signs = [{absent: 1.0, present: -1.0}.get(shown_mark(others) or "", 0.0)]
+    if has_comma:
+        signs += [separator == ",", -(separator == ";"), 2 * bool(re.search("[$£]", text))]
+    else:
+        signs.append(-(separator != ";"))
+    if has_comma or separator != ",":
+        signs += [_by_size(column) for column in chosen]
+        signs.append(has_point and bool(re.search("[$£€]", text)))  # prices have two decimals
+    if has_point and signs[0] > 0:  # dates such as 13.03.2024 are only a second witness
         signs.append(any(re.match(r"\d\d?\.\d\d?\.\d\d", cell) for cell in others))
-    lead = sum(signs) - sum(against)
-    return None if not lead else absent if lead > 0 else present
+    return absent if sum(signs) >= 1 else present if sum(signs) <= -1 else None
 
 
-def _has_hundreds_beside(column: Sequence[str], mark: str) -> bool:
-    """Tell whether 950 stands beside 1.100, and no 1200 shows that thousands go unmarked."""
-    lengths = [len(m[1]) for cell in column if (m := re.fullmatch(r"\D*(\d+)\D*", cell))]
-    return max(lengths, default=0) == 3 and any(mark in cell for cell in column)
-
-
-def _leader(lead: int) -> str | None:
-    return None if not lead else "." if lead > 0 else ","
+def _by_size(column: Sequence[str]) -> float:
+    """Say which reading is nearer the cells with no mark: 1 for 1.100 by 950, -1 by 2."""
+    numbers = [m[0] for cell in column if (m := re.search(r"[1-9][\d.,]*(e-\d+)?", cell))]
+    marked = [float(n.replace(",", ".")) for n in numbers if re.fullmatch(r"\d+[.,]\d+", n)]
+    bare = [float(n) for n in numbers if re.fullmatch(r"\d{1,15}(e-\d\d?)?", n)]
+    if not (marked and bare):
+        return 0
+    gaps = np.log10(marked)[:, None] - np.log10(bare)  # in powers of ten
+    nearer = float(abs(gaps).min() - abs(gaps + 3).min())
+    return math.copysign(1 if abs(nearer) > 1 else 0.5, nearer)

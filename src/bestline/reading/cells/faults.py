@@ -1,7 +1,7 @@
 """Errors that name a cell, and the lines to leave out to get past it."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from bestline.errors import DataError, Mend
 from bestline.ledger import MOST_RUNS, Indices, Places
 from bestline.options import Span
+from bestline.reading.cells.forms import Form, form_of
 from bestline.reading.cells.shapes import Cells
 from bestline.reading.names import quoted
 from bestline.sums.sums import Array
@@ -48,17 +49,38 @@ class Faults(NamedTuple):
         rows = np.sort(np.concatenate([np.empty(0, np.int64), *parts]))
         return np.compress(self.used[rows], rows)
 
+    def having(self, is_wanted: Callable[[Form], object]) -> Indices:
+        """Return the rows whose cells have such a form."""
+        return self.among([g.rows for g in self.cells.groups if is_wanted(form_of(g.shape))])
+
     def ask(self, rows: Indices, problem: str, *mends: Mend) -> None:
         """Raise an error for the first of these rows, if there is one."""
         if len(rows) and not self.is_quiet:
-            place, text = self.places.at(rows[0]), self.cells.text(int(rows[0])).strip()
+            place, text = self.places.at(rows[0]), self.text(rows)
             problem = f"{place}, column {quoted(self.name)}: {quoted(text)} {problem}"
             raise DataError(problem, *mends, place=place)
 
     def refuse(self, rows: Indices, problem: str, *mends: Mend) -> None:
-        """Like `ask`, where the rows can also be left out."""
+        """Like `ask`, where the rows can also be left out, if that leaves enough for a line."""
         if len(rows) and not self.is_quiet:
-            self.ask(rows, problem, *mends, leave_out(self.places.of(rows).tolist()))
+            is_few = len(rows) == 1 or np.count_nonzero(self.used) > len(rows) + 1
+            self.ask(rows, problem, *mends, *[leave_out(self.places.of(rows))] * bool(is_few))
+
+    def refuse_mixed(self, kinds: Sequence[Indices], problem: str) -> None:
+        """Refuse the rows that do not go with the first kind. Any kind of several may be meant."""
+        rows, several = self.among(kinds[1:]), [kind for kind in kinds if len(kind) > 1]
+        if len(several) < 2 or len(kinds[0]) < 2:
+            return self.refuse(rows, problem)
+        mends = []
+        for kept in several[:5]:
+            left = self.places.of(self.among([kind for kind in kinds if kind is not kept]))
+            mends.append(leave_out(left, f"for those like {quoted(self.text(kept))}"))
+        return self.ask(rows, problem, *mends)
+
+    def text(self, rows: Indices) -> str:
+        """Return the first of these cells."""
+        plain = float(self.cells.plain[rows[0]])
+        return f"{plain:.15g}" if plain == plain else self.cells.text(int(rows[0])).strip()
 
     def as_missing(self, rows: Indices) -> list[Mend]:
         """Return the mend that makes these cells missing, if they are a few words."""

@@ -12,8 +12,6 @@ NUMBER, MEASURE, DATE, WORD, TYPO, MISSING, EMPTY = "nmdwt- "  # a measure has a
 VALUES, ABSENT = NUMBER + MEASURE + DATE, MISSING + EMPTY
 GLUE = "\u2060"  # a space that does not part two cells
 ZEROS = str.maketrans("123456789", "0" * 9)
-# A shape whose digits are not what they seem, until it is tidied.
-DISGUISED = r"[０-９]|[×xX*·]\s?[01]0\^?[-+−⁺⁻\d⁰¹²³⁴-⁹]"
 
 UNIT = (
     r"[(\[].*[)\]]|.*[/°%‰µμΩ^²³℃$€£].*|[hdCFT]|[kMGcdmunp]?(?:m|s|g|V|A|N|L|l|J|W|K|M|Hz|Pa|eV)"
@@ -26,10 +24,13 @@ MONTH = (
     r"|se[pt]|o[ckut]t|nov|d[eéi][cz])[a-zA-Zéûäç]{0,7}"
 )
 CLOCK = r"0+:00(?::00)?(?:[.,]0+)?(?: ?[AaPp][Mm])?"
+# With no year, only English is taken: "12 mag" is a magnitude.
+_SHORT_MONTH = r"(?i:jan|feb|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug|sept?|oct|nov|dec)"
 _DAY = (
     r"0000[-/M]00?|00?/0000|0000[-/.]00?[-/.]00?|00?([-/.])00?\1(?:00|0000)|0000[- ]?Q0|Q0[- /]0000"
     rf"|0000[- ]{MONTH}(?:[- ]00?)?|0000年00?月(?:00?日)?|(?:[A-Za-z]{{3,9}},? )?"
-    rf"(?:00?[a-z]{{0,2}}[-/. ]*)?{MONTH}[-/., ]*(?:00?[a-z]{{0,2}}[-/, ]+)?(?:00|0000)"
+    rf"(?:00?[a-z]{{0,2}}[-/. ]*)?{MONTH}[-/. ]*(?:00?[a-z]{{0,2}}[-/, ]+|, )?(?:00|0000)"
+    rf"|00?[- ]{_SHORT_MONTH}|{_SHORT_MONTH}[- ]0"
 )
 _DATE = rf"(?:{_DAY})(?:[T ,_]+{CLOCK} ?[A-Z]{{0,4}}(?:[-+][0:]{{2,5}})?)?|-?{CLOCK}"
 _MISSING = (
@@ -37,6 +38,7 @@ _MISSING = (
     r"|err:0+|#(?:n/a|nv|div/0!|name\?|(?:null|num|ref|value|spill|calc|error|wert|zahl|bezug)!))"
 )
 _CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|kr\.?|zł|Kč"
+_SAME_CURRENCY = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "kr.": "kr"}
 _DIGITS = r"[.,]?0(?:0|[.,]0|[ ']000(?!0))*+\.?"
 _EXPONENT = r"(?:[eE][-+]?|[dD][-+])0{1,4}"
 _NUMBER = (
@@ -79,7 +81,7 @@ def tidy(text: str) -> str:
     """Write wide characters, typographic signs and powers of ten as a keyboard does."""
     if not text.isascii():
         text = text.translate(_PLAIN_CHARACTERS)
-    if "10" not in text:
+    if not any(sign in text for sign in "×xX*·"):
         return text
     power = r" ?[×xX*·] ?10(?:\^([-+]?\d+)|([⁺⁻]?[⁰¹²³⁴-⁹]+))"
     return re.sub(power, lambda m: "e" + (m[1] or m[2].translate(_SUPERSCRIPTS)), text)
@@ -113,31 +115,36 @@ def form_of(shape: str) -> Form:
         return Form(WORD)
     if re.fullmatch(_DATE, shape):
         return Form(DATE)
-    if (match := re.fullmatch(_NUMBER, shape)) and (form := _number_form(match)):
+    if form := _number_form(shape):
         return form
     # A slip of the finger has few letters, and starts as a number does.
     starts_so = re.match(r"(?!0/\D)[-+<>~=.,'\"(]* ?(?:0|[lIoO][.,]0)", shape)
     return Form(TYPO if starts_so and sum(map(str.isalpha, shape)) <= 2 else WORD)
 
 
-def _number_form(match: re.Match[str]) -> Form | None:
+def _number_form(shape: str) -> Form | None:
+    # Brackets round a value and its error only group them, as in (52 ± 1)e-3.
+    grouped = re.fullmatch(rf"\((.*(?:±|\+/?-).*?)\)({_EXPONENT})?(.*)", shape)
+    if not (match := re.fullmatch(_NUMBER, "".join(grouped.groups("")) if grouped else shape)):
+        return None
     signs, unit = match["sign"] + (match["inner"] or "") + match["close"], match["unit"] or ""
     if signs not in ("", "+", "-", "()") or re.fullmatch(_NO_UNIT, unit):
         return None
 
     def numeral(name: str, sign: int) -> Numeral:
-        power = f"{name}_power"
+        power = "error_power" if grouped and grouped[2] else f"{name}_power"
         power_sign = -1 if "-" in (match[power] or "") else 1
         return Numeral(
             match[name], digits_in(match, name), sign, digits_in(match, power), power_sign
         )
 
+    symbol = match["money"] or match["symbol"] or ""
     return Form(
         MEASURE if unit else NUMBER,
         numeral("value", 1 if signs in "+" else -1),
         numeral("error", 1) if match["error"] else None,
         unit.strip(),
-        match["money"] or match["symbol"] or "",
+        _SAME_CURRENCY.get(symbol, symbol),
         bool(match["before"] or match["mark"]),
     )
 

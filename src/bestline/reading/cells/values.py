@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
@@ -12,10 +12,19 @@ import numpy as np
 
 from bestline.column import Column
 from bestline.errors import DataError, Mend
-from bestline.ledger import NOTHING_LEFT_OUT, POSITIONS, Indices, Ledger, Places, Reason, entry_for
+from bestline.ledger import (
+    NOTHING_LEFT_OUT,
+    POSITIONS,
+    Entry,
+    Indices,
+    Ledger,
+    Places,
+    Reason,
+    entry_for,
+)
 from bestline.reading.cells import forms
 from bestline.reading.cells.date_column import DateColumn
-from bestline.reading.cells.dates import compact_format, match_format
+from bestline.reading.cells.dates import compact_format, format_of, match_format
 from bestline.reading.cells.decimal_mark import decimal_mark, shown_mark
 from bestline.reading.cells.faults import Faults
 from bestline.reading.cells.forms import ABSENT, DATE, EMPTY, MEASURE, NUMBER, VALUES, WORD, form_of
@@ -23,21 +32,22 @@ from bestline.reading.cells.shapes import Cells, Group, cells_of, floats_of, wit
 from bestline.reading.names import quoted
 from bestline.reading.options import NO_DATES, ReadOptions
 from bestline.reading.records import ColumnInfo
-from bestline.sums import engine
 from bestline.sums.sums import Array
 
 if TYPE_CHECKING:
     import polars as pl
 
 SAMPLE_ROWS = 50  # enough to know a table by, and more than any list of settings has
-_NO_CELLS = Cells(np.empty(0))
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 
-def kind_of(cell: str, options: ReadOptions) -> str:
-    """Return the letter for a stripped cell's kind."""
-    is_missing = cell and cell in options.missing_values
-    return forms.MISSING if is_missing else kind_of_shape(forms.shape_of(cell), options)
+def kinds_of(cells: Sequence[str], options: ReadOptions) -> str:
+    """Return a letter for each stripped cell's kind."""
+    shapes = forms.shape_of("\0".join(cells)).split("\0")
+    return "".join(
+        forms.MISSING if cell and cell in options.missing_values else kind_of_shape(shape, options)
+        for cell, shape in zip(cells, map(str.strip, shapes), strict=False)
+    )
 
 
 def kind_of_shape(shape: str, options: ReadOptions) -> str:
@@ -54,14 +64,11 @@ def usual_kind(kinds: str, cells: Sequence[str]) -> str:
     if 2 * sum(counts.values()) <= kinds.count(WORD):
         return WORD if kinds.strip(ABSENT) else EMPTY
     kind = max(counts, key=counts.__getitem__)
-    if kind == MEASURE:  # unless they are labels, such as 9a and 9b
-        units = {form_of(forms.shape_of(cell)).unit for cell in cells} - {""}
-        return (
-            kind
-            if all(re.fullmatch(forms.UNIT, unit) for unit in units) or len(units) == 1
-            else WORD
-        )
-    return kind
+    if kind != MEASURE:
+        return kind
+    units = {form_of(forms.shape_of(cell)).unit for cell in cells} - {""}
+    are_units = len(units) == 1 or all(re.fullmatch(forms.UNIT, unit) for unit in units)
+    return kind if are_units else WORD  # labels, such as 9a and 9b
 
 
 def column_infos(
@@ -70,7 +77,7 @@ def column_infos(
     """Describe columns by their first cells. The errors in 3.0 ± 0.1 get a column at the end."""
     columns = []
     for position, (name, cells) in enumerate(zip(names, samples, strict=True), 1):
-        kinds = "".join([kind_of(cell, options) for cell in cells])
+        kinds = kinds_of(cells, options)
         kind = usual_kind(kinds, cells)
         wanted = VALUES if kind in VALUES else WORD + forms.TYPO
         sample = tuple(cell for cell, each in zip(cells, kinds, strict=True) if each in wanted)
@@ -86,8 +93,8 @@ def column_infos(
 class Values:
     """Reads x, y and any further numbers, and remembers what their cells have settled.
 
-    `others` are cells of the table's other columns. If `is_strict`, as where there is no ledger
-    to name them in, marks and units are refused.
+    `others` are cells of the table's other columns. If `is_lenient`, dates that the given format
+    does not fit are read by their own.
     """
 
     def __init__(
@@ -97,9 +104,8 @@ class Values:
         separator: str = "",
         others: Sequence[str] = (),
         is_lenient: bool = False,
-        is_strict: bool = False,
     ) -> None:
-        self._columns, self._options, self._is_strict = columns, options, is_strict
+        self._columns, self._options = columns, options
         self._separator, self._others, x = separator, others, columns[0]
         self.dates: DateColumn | None = None
         if options.date_format != NO_DATES and (options.date_format or x.holds_dates):
@@ -110,12 +116,14 @@ class Values:
         if not self.mark and separator == ",":  # saves a slow first block in the commonest file
             self.mark = decimal_mark(samples, others, separator)
         self.missing = numbers_in(options.missing_values)
-        self._units: dict[int, str] = {}
-        self._has_thousands, self._own_units = False, [_symbol(c) or c.unit for c in columns]
+        self._units: dict[int, str] = {}  # by column, once a cell has shown it
+        self._symbols: dict[int, str] = {}
+        self._has_thousands = False
 
     @property
     def units(self) -> list[str]:
-        return [self._units.get(k) or unit for k, unit in enumerate(self._own_units)]
+        columns = enumerate(self._columns)
+        return [self._units.get(k) or self._symbols.get(k) or c.unit for k, c in columns]
 
     @property
     def settled(self) -> ReadOptions:
@@ -140,98 +148,94 @@ class Values:
         self, cells: Sequence[Cells | Column], places: Places, used: Array, is_quiet: bool = False
     ) -> tuple[list[Column], Ledger]:
         """Return a block's columns, and the ledger of what was set aside in the `used` rows."""
-        read, ledger = [], NOTHING_LEFT_OUT
-        columns = [
-            Faults(
-                info.name,
-                without(each, self._options.missing_values)
-                if isinstance(each, Cells)
-                else _NO_CELLS,
-                places,
-                used,
-                is_quiet,
-            )
-            for info, each in zip(self._columns, cells, strict=False)
-        ]
+        read, ledger, missing = [], NOTHING_LEFT_OUT, self._options.missing_values
+        texts = {
+            k: Faults(self._columns[k].name, without(each, missing), places, used, is_quiet)
+            for k, each in enumerate(cells)
+            if isinstance(each, Cells) and each.groups
+        }
         if not self.mark:
-            self._settle_mark(columns[bool(self.dates) :])
-        for k, (faults, each) in enumerate(zip(columns, cells, strict=True)):
+            self._settle_mark({k: each for k, each in texts.items() if k or not self.dates})
+        for k, each in enumerate(cells):
             column = each if isinstance(each, Column) else Column(each.plain)
-            if k == 0 and self.dates and faults.cells.groups:
-                column = self.dates.read(faults)
-            elif faults.cells.groups:
-                column, remarks = self._numbers(k, faults)
-                ledger = ledger.plus(remarks)
+            if k in texts and k == 0 and self.dates:
+                column = self.dates.read(texts[k])
+            elif k in texts:
+                column = self._numbers(k, texts[k])
+                ledger = ledger.with_entries(*self._set_aside(k, texts[k], floats_of(column)))
             if self.missing and column.kind == "number":
-                column = column.masked(
-                    np.isin(floats := floats_of(column), np.array(self.missing, floats.dtype))
-                )
+                floats = floats_of(column)
+                column = column.masked(np.isin(floats, np.array(self.missing, floats.dtype)))
             read.append(column)
         return read, ledger
 
-    def _settle_mark(self, columns: list[Faults]) -> None:
-        def is_marked(group: Group) -> bool:
-            numeral = form_of(group.shape).value
-            shape = numeral.shape if numeral else ""
+    def _settle_mark(self, columns: dict[int, Faults]) -> None:
+        def is_marked(form: forms.Form) -> bool:
+            shape = form.value.shape if form.value else ""
             is_number = any(forms.decimals_in(shape, mark) is not None for mark in _MARK_NAMES)
             return bool(shape.strip("0 '")) and is_number  # no mark would mend 3.6.2
 
-        marked = [f.among([g.rows for g in f.cells.groups if is_marked(g)]) for f in columns]
+        marked = [faults.having(is_marked) for faults in columns.values()]
         if not any(map(len, marked)):
             return
         samples = [
             [f.cells.text(row) for g in f.cells.groups for row in f.among([g.rows])[:300].tolist()]
-            for f in columns
+            + list(self._columns[k].sample)
+            for k, f in columns.items()
         ]
         self.mark = decimal_mark(samples, self._others, self._separator)
         mends = [
             Mend("decimal", mark, f"for a decimal {name}") for mark, name in _MARK_NAMES.items()
         ]
-        for faults, rows in zip(columns, marked, strict=True) if not self.mark else ():
+        for faults, rows in zip(columns.values(), marked, strict=True) if not self.mark else ():
             faults.ask(rows, "could hold a decimal mark or a thousands mark", *mends)
 
-    def _numbers(self, k: int, faults: Faults) -> tuple[Column, Ledger]:
-        mark, values = self.mark or ".", faults.cells.plain.copy()
-        unread: list[Indices] = []
-        marked: list[Indices] = []
-        by_unit = defaultdict(list, {"": [np.flatnonzero(self._needs_unit(values))]})
+    def _numbers(self, k: int, faults: Faults) -> Column:
+        values, unread = faults.cells.plain.copy(), []
+        is_error = bool(self._columns[k].errors_of)
         for group in faults.cells.groups:
             form = form_of(group.shape)
-            if form.kind in ABSENT or (
-                self._columns[k].errors_of and form.value and not form.error
-            ):
+            if form.kind in ABSENT or (is_error and form.value and not form.error):
                 continue
-            numbers = self._of_group(group, bool(self._columns[k].errors_of), mark)
-            if self._is_strict and (form.is_marked or form.unit or form.error):
-                numbers = np.full(len(numbers), np.nan)
+            numbers = self._of_group(group, is_error, self.mark or ".")
             values = values.astype(object) if numbers.dtype.hasobject else values
             values[group.rows] = numbers
             unread.append(group.rows[numbers != numbers])
-            marked += [group.rows] * form.is_marked
-            if form.unit:  # as it is written, since it may hold a digit
-                unit = forms.tidy(faults.cells.text(int(group.rows[0]))).strip()[-len(form.unit) :]
-                by_unit[unit].append(group.rows)
-            elif not form.is_marked:
-                by_unit[""].append(group.rows[self._needs_unit(numbers)])
-        self._refuse_unread(faults.among(unread), faults)
-        with_unit = {unit: faults.among(rows) for unit, rows in by_unit.items()}
-        if len(percents := faults.among([g.rows for g in faults.cells.groups if "%" in g.shape])):
-            bare = np.setdiff1d(with_unit[""], percents)
-            faults.refuse(bare[abs(values[bare]) < 1], "may be a fraction among percentages")
-        if len(with_unit[""]):  # among bare numbers, these letters are an agency's flags
-            marked += [with_unit.pop(flag) for flag in "ds" if flag in with_unit]
-        name, unit = quoted(faults.name), self._one_unit(k, with_unit, faults)
-        remarks = {
-            f"with a mark in {name} set aside": faults.among(marked),
-            f"with the unit {unit} in {name} set aside": faults.among(
-                by_unit[unit] if unit else []
-            ),
-        }
-        entries = [entry_for(Reason("used", why), faults.places, r) for why, r in remarks.items()]
-        return _column(values), NOTHING_LEFT_OUT.with_entries(*entries)
+        if len(rows := faults.among(unread)):
+            self._refuse_unread(rows, faults, faults.among([np.flatnonzero(values == values)]))
+        return _lossless(values)
 
-    def _needs_unit(self, numbers: Array) -> Array:
-        return np.asarray((numbers == numbers) & ~np.isin(numbers, [0, *self.missing]))
+    def _set_aside(self, k: int, faults: Faults, values: Array) -> list[Entry]:
+        """Check that the cells agree in their unit and currency, and name what is not used."""
+        is_bare = faults.used & (values == values) & ~np.isin(values, [0, *self.missing])
+        units, symbols = defaultdict(list), defaultdict(list)
+        for shape, rows, _ in faults.cells.groups:
+            form = form_of(shape)
+            if form.unit:  # as it is written, since it may hold a digit
+                units[forms.tidy(faults.text(rows))[-len(form.unit) :]].append(rows)
+                is_bare[rows] = False
+            elif form.symbol:
+                symbols[form.symbol].append(rows)
+        marked = [faults.having(lambda form: form.is_marked)]
+        if is_bare.any():  # among bare numbers, these letters are an agency's flags
+            marked += [rows for flag in "ds" for rows in units.pop(flag, [])]
+        if "%" in symbols:
+            percents = faults.among(symbols["%"])
+            fractions = np.setdiff1d(np.flatnonzero(is_bare & (abs(values) < 1)), percents)
+            kinds = sorted([fractions, percents], key=len, reverse=True)
+            faults.refuse_mixed(kinds, "may mix fractions with percentages; convert them")
+        units[""] = [np.flatnonzero(is_bare)]
+        unit = _agreed(self._units, k, units, faults)
+        _agreed(self._symbols, k, symbols, faults)
+        remarks = {"a mark": marked, f"the unit {unit}": units[unit] if unit else []}
+        return [
+            entry_for(
+                Reason("used", f"with {what} in {quoted(faults.name)} set aside"),
+                faults.places,
+                faults.among(rows),
+            )
+            for what, rows in remarks.items()
+        ]
 
     def _of_group(self, group: Group, is_error: bool, mark: str) -> Array:
         """Return a group's numbers, with NaN for those that cannot be read."""
@@ -247,47 +251,45 @@ class Values:
             numbers[group.digits[:, numeral.digits.start] == 0] = np.nan  # as in 0,125
         return numbers
 
-    def _refuse_unread(self, rows: Indices, faults: Faults) -> None:
-        if not len(rows):
-            return
-        text = faults.cells.text(int(rows[0]))
-        form, mark = form_of(forms.shape_of(text)), shown_mark([text])
-        if form.kind == DATE:
-            faults.refuse(
-                rows, "is not a number, and dates can only be x, in a column of their own"
-            )
-        if mark and self.mark and mark != self.mark:
+    def _refuse_unread(self, rows: Indices, faults: Faults, read: Indices) -> None:
+        text = faults.text(rows)
+        if form_of(forms.shape_of(text)).kind == DATE:
+            problem = "is not a number, and dates can only be x, in a column of their own"
+            dates = defaultdict(list)
+            for group in (g for g in faults.cells.groups if form_of(g.shape).kind == DATE):
+                dates[format_of(group.shape, "dmy")].append(group.rows)
+            faults.refuse_mixed([read, *map(faults.among, dates.values())], problem)
+        if self.mark and shown_mark([text]) not in (None, self.mark):
             problem = f"does not fit the decimal {_MARK_NAMES[self.mark]} of this table; correct it"
             faults.refuse(rows, problem)
         faults.refuse(rows, "is not a number; correct it", *faults.as_missing(rows))
 
-    def _one_unit(self, k: int, with_unit: dict[str, Indices], faults: Faults) -> str:
-        counts = Counter({unit: len(rows) - (unit != "") for unit, rows in with_unit.items()})
-        if not any(map(len, with_unit.values())):
-            return self._units.get(k, "")
-        unit = self._units.setdefault(k, max(sorted(counts), key=counts.__getitem__))
-        others = faults.among([rows for each, rows in with_unit.items() if each != unit])
-        if sum(len(rows) > 0 for each, rows in with_unit.items() if each) > 1 or unit:
-            faults.refuse(others, "and the other cells are not in one unit; convert them")
-        faults.refuse(others, "is not a number; correct it")
-        return unit
+
+def _agreed(known: dict[int, str], k: int, found: dict[str, list[Indices]], faults: Faults) -> str:
+    """Return column k's unit, which is known or else the commonest, and refuse any other."""
+    rows = {unit: at for unit in sorted(found) if len(at := faults.among(found[unit]))}
+    if not rows:
+        return known.get(k, "")
+    unit = known.setdefault(k, max(rows, key=lambda unit: len(rows[unit]) - bool(unit)))
+    agreeing = rows.pop(unit, faults.among([]))
+    if unit or len(rows) > 1:
+        problem = "and the other cells are not in one unit; convert them"
+        faults.refuse_mixed([agreeing, *rows.values()], problem)
+    faults.refuse(faults.among([*rows.values()]), "is not a number; correct it")
+    return unit
 
 
 def column_of_strings(
     texts: "Sequence[str | None] | pl.Series", name: str, options: ReadOptions
 ) -> Column:
     sample = [text.strip() for text in islice(filter(None, texts), SAMPLE_ROWS)]
-    info = column_infos([name], [sample], options)[0]
-    values = Values([info], options, is_lenient=True, is_strict=True)
-    mark = None if values.dates else values.mark
-    if isinstance(texts, Sequence) or not engine.may_use_polars():
-        cells = cells_of([text or "" for text in texts], mark)
-    else:
-        from bestline.reading import fast
-
-        cells = fast.cells_of(texts, mark)
-    try:
-        return values.read([cells], POSITIONS, np.ones(len(texts), bool))[0][0]
+    values = Values(column_infos([name], [sample], options)[:1], options, is_lenient=True)
+    cells, used = cells_of(texts, None if values.dates else values.mark), np.ones(len(texts), bool)
+    faults = Faults(name, without(cells, options.missing_values), POSITIONS, used)
+    try:  # there is no ledger here to name a mark or a unit in
+        extras = faults.having(lambda form: form.is_marked or form.unit or form.error)
+        faults.refuse(extras[: 0 if values.dates else None], "is not a number; correct it")
+        return values.read([cells], POSITIONS, used)[0][0]
     except DataError as error:  # the options of a file do not apply
         error.mends = tuple(mend for mend in error.mends if mend.option == "exclude")
         raise
@@ -302,12 +304,7 @@ def numbers_in(marks: Sequence[str]) -> list[float]:
     return numbers
 
 
-def _symbol(column: ColumnInfo) -> str:
-    symbols = {form_of(forms.shape_of(cell)).symbol for cell in column.sample}
-    return symbols.pop() if len(symbols) == 1 else ""
-
-
-def _column(values: Array) -> Column:
+def _lossless(values: Array) -> Column:
     """Keep long whole numbers exact, in int64 if they all fit."""
     if not values.dtype.hasobject:
         return Column(values)

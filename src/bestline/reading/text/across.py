@@ -20,7 +20,7 @@ _LIST = (
     r"(?m)^[ \t]*([^\W\d][^=:\n,;]{0,40}?)[ \t]*(?:=|:|<-)[ \t]*"
     r"(?:[\w.]*[\[({]+([^\[\](){}]*)[\])}]+|([-+.\d][^\n=:]*$))"
 )
-_PAIR = r"[(\[{]([^()\[\]{}\n]+)[)\]}]"
+_PAIR = r"[(\[{](?=[^)]*\d)([^()\[\]{}\n]+)[)\]}]"
 _MOST_LINES = 200
 
 
@@ -54,12 +54,13 @@ def listed_points(text: str, options: ReadOptions) -> Points | None:
         series = [likely_dialects(f"{line}\n", options)[0].row(line).cells for line in lines]
         if min(map(len, series)) > 1:
             return Points(series, [name for name, _, _ in lists], "\t")
-    if re.search(r"\d ?[)\]}][ ,;]*[(\[{] ?[-+.]?\d", text):
-        rest = re.sub(r"^\s*\w+ *[=:]", "", re.sub(_PAIR, " ", text))
-        if not re.search(r"[^\W\d]{2}", rest):
-            if slip := re.search(r"\S*\d\S*", rest):
-                raise DataError(f"{quoted(slip[0])} is not inside a pair of brackets; correct it")
+    # Pairs share a line, or each has a number or a letter before it.
+    if re.search(r"\d ?[)\]}][ ,;]*\w? ?[(\[{] ?[-+.]?\d|^\s*\w[.):]? ?\([-\d.]+[,;]", text):
+        rest = re.sub(r"(?m)^\s*(\w+ *[=:]|\d+[.)] *(?=\0))", "", re.sub(_PAIR, "\0", text))
+        if not (slip := re.search(r"[^\s\0]*\d[^\s\0]*", rest)):
             return Points([re.findall(_PAIR, text)], [], None)
+        if not re.search(r"[^\W\d]{2}", rest):
+            raise DataError(f"{quoted(slip[0])} is not inside a pair of brackets; correct it")
     pairs = re.split(r" *; *" if ";" in text else r"(?<!,) +", text.strip("; \r\n"))
     is_pairs = len(pairs) > 2 and all(re.fullmatch(r"[-+.\d]+(, ?| )[-+.\d]+", p) for p in pairs)
     return Points([pairs], [], None) if is_pairs else None

@@ -5,12 +5,11 @@ from functools import cache, partial
 
 import numpy as np
 
-from bestline.column import Column
 from bestline.errors import Mend
-from bestline.ledger import NOTHING_LEFT_OUT, Indices, Places, Reason, entry_for
+from bestline.ledger import Indices, Places, Reason, entry_for
 from bestline.reading.cells.faults import in_spans, leave_out
 from bestline.reading.cells.forms import ABSENT, VALUES
-from bestline.reading.cells.shapes import floats_of, without
+from bestline.reading.cells.shapes import floats_of, known_extents, without
 from bestline.reading.cells.values import Values, kind_of_shape
 from bestline.reading.names import Request
 from bestline.reading.records import Block
@@ -36,11 +35,13 @@ _SKIPPED = {
 class Body:
     """Reads the blocks of one pass, in order. `roles` are those of the latest block's rows."""
 
-    def __init__(self, layout: Layout, request: Request, wanted: Wanted, values: Values) -> None:
+    def __init__(
+        self, layout: Layout, request: Request, wanted: Wanted, values: Values, top: list[Row]
+    ) -> None:
         self._layout, self._request, self._wanted, self._values = layout, request, wanted, values
         self._options, self._xy = layout.dialect.options, wanted.numbers[:2]
-        self._breaks = Breaks(layout, request, self._xy)
-        self._summaries = Summaries(layout, wanted)
+        self._breaks = Breaks(layout, request, self._xy, top)
+        self.summaries = Summaries(layout, wanted)
         self._recent_x: Array = np.empty(0)
         self.roles: Array = np.zeros(1, np.uint8)
 
@@ -53,7 +54,7 @@ class Body:
         self.roles = roles = np.zeros(len(part.offsets), np.uint8)
         if self._request.exclude:
             roles[in_spans(self._request.exclude, places)] = Role.EXCLUDED
-        odd = np.flatnonzero(self._is_odd(part))
+        odd = self._odd_rows(part)
         roles[part.search(self._layout.dialect.blank, odd)] = Role.BLANK
         if len(odd := odd[roles[odd] == 0]) or self._breaks.is_open:
             self._judge(part, row_at, odd, follows_gap)
@@ -63,25 +64,20 @@ class Body:
         self._breaks.check(last_line, part.is_last)
 
         columns, ledger = self._values.read(part.numbers, places, roles == 0)
+        block = Block(columns, part.keys, places, ledger, known_extents(part.numbers, columns))
         recent = slice(-_RECENT_ROWS, None)
         self._recent_x = floats_of(columns[0].take(recent))[roles[recent] == 0]
         if not self._options.keep_all:
-            roles[self._totals(part, row_at, columns, follows_gap)] = Role.TOTALS
+            roles[self._totals(part, row_at, block, follows_gap)] = Role.TOTALS
         if roles.max() <= Role.EXCLUDED:
-            return Block(columns, part.keys, places, ledger)
-        skipped = [
-            entry_for(
-                Reason("skipped", why), places, part.search(sign, (roles == role).nonzero()[0])
-            )
-            for role, (why, sign) in _SKIPPED.items()
-        ]
-        block = Block(
-            columns, part.keys, places, NOTHING_LEFT_OUT.with_entries(*skipped).plus(ledger)
-        )
-        return block.take(np.flatnonzero(roles <= Role.EXCLUDED))
+            return block
+        for role, (why, sign) in _SKIPPED.items():
+            rows = part.search(sign, np.flatnonzero(roles == role))
+            ledger = ledger.with_entries(entry_for(Reason("skipped", why), places, rows))
+        return block._replace(ledger=ledger).take(np.flatnonzero(roles <= Role.EXCLUDED))
 
-    def _is_odd(self, part: Part) -> Array:
-        """Mark the rows that are not plainly data."""
+    def _odd_rows(self, part: Part) -> Indices:
+        """Return the rows that are not plainly data."""
         is_odd, absent = np.zeros(len(part.offsets), bool), []
         is_odd[part.misshapen] = True
         for cells in part.numbers:
@@ -98,8 +94,8 @@ class Body:
         # A line that starts with a number is no comment. One byte is found faster than several.
         signs = [b"#", b"% ", b"%%", b"//"] if 0 not in self._wanted.numbers else []
         if any(sign[:1] in part.data and sign in part.data for sign in signs):
-            is_odd[part.search(COMMENT, None)] = True
-        return is_odd
+            is_odd[part.search(COMMENT, np.arange(len(is_odd)))] = True
+        return np.flatnonzero(is_odd)
 
     def _judge(
         self, part: Part, row_at: Callable[[int], Row], odd: Indices, follows_gap: bool
@@ -132,16 +128,16 @@ class Body:
             raise row.error(doubt, *mends)
 
     def _totals(
-        self, part: Part, row_at: Callable[[int], Row], columns: list[Column], follows_gap: bool
+        self, part: Part, row_at: Callable[[int], Row], block: Block, follows_gap: bool
     ) -> Indices:
         """Return the summary rows. Labels are sought only at the ends, or where a value leaps."""
-        is_data, is_closing = self.roles == 0, part.is_last or self._breaks.is_open
-        xy = [
-            floats_of(column if is_data.all() else column.take(is_data)) for column in columns[:2]
-        ]
-        if self._summaries.passes(xy, is_closing):
+        is_closing = part.is_last or self._breaks.is_open
+        if self.roles.any():
+            block = Block(block.numbers[:2], (), *block[2:4]).take(np.flatnonzero(self.roles == 0))
+        xy = [floats_of(column) for column in block.numbers[:2]]
+        if self.summaries.passes(xy, block.extents, is_closing):
             return np.empty(0, np.int64)
-        at = np.flatnonzero(is_data)
+        at = np.flatnonzero(self.roles == 0)
         gaps = np.flatnonzero(np.append(follows_gap, self.roles[:-1] >= Role.BLANK)[at])
 
         def search(pattern: str, among: Indices | slice) -> Indices:
@@ -149,4 +145,4 @@ class Body:
             return np.searchsorted(at, part.search(pattern, at[among] if has_labels else at[:0]))
 
         rows = Rows(xy, lambda k: row_at(int(at[k])), search, gaps.tolist(), is_closing)
-        return at[self._summaries.find(rows)]
+        return at[self.summaries.find(rows)]

@@ -46,7 +46,9 @@ def classify(row: Row, layout: Layout, xy: Sequence[int], is_apart: bool) -> Rol
         return Role.TOTALS
     if not row.is_bare and _is_note(row, layout, kinds, is_apart):
         return Role.NOTE
-    return Role.WORDS if not kinds.strip(WORD + ABSENT) and not row.is_bare else Role.DATA
+    has_gap = kinds != WORD * 2 and len(row.cells) == len(model.cells) and row.filled > 2
+    is_words = not (kinds.strip(WORD + ABSENT) or row.is_bare or (has_gap and not is_apart))
+    return Role.WORDS if is_words else Role.DATA
 
 
 def is_point(row: Row, xy: Sequence[int]) -> bool:
@@ -87,7 +89,7 @@ def doubt_about(row: Row, layout: Layout, chosen: Sequence[int]) -> str:
 
 def _lines_up(row: Row, layout: Layout, last: int) -> bool:
     """Tell whether, in padded columns, a row's cells up to `last` end where the table's do."""
-    model = layout.sample[0].text
+    model = next((r.text for r in layout.sample if len(r.cells) == len(layout.kinds)), "")
     ours, theirs = ([m.end() for m in re.finditer(r"\S+", text)] for text in (row.text, model))
     is_padded = layout.dialect.separator == " " and "  " in model and not layout.is_typed
     return is_padded and ours[: last + 1] == theirs[: min(last + 1, len(ours))]

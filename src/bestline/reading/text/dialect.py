@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bestline.errors import DataError, Mend, Place
 from bestline.reading.cells.forms import ABSENT, EMPTY, GLUE, MISSING, VALUES
-from bestline.reading.cells.values import kind_of
+from bestline.reading.cells.values import kinds_of
 from bestline.reading.decoding import NUL
 from bestline.reading.names import quoted
 from bestline.reading.options import ReadOptions
@@ -20,6 +20,8 @@ SPACED_CELL = r'"(?:[^"]|"")*"[^ \t\r]*|[^ \t\r]+'
 # Rewrites of a line before it is split. Python and Polars can both run every pattern here.
 _UNWRAP = r"^\s*(?:\|(.*?)\|?|[(\[{]+([^()\[\]{}]*)[)\]}]+\s*[,;]?)\s*$", r"\1\2"
 _COMMA_AND_SPACE = r",\s+", "\t"
+_NUMBERING = r"^\s*\(?([\d.]+)[-:)] +", r"\1 "  # as in "(1) 52", "1- 52" and "1: 52"
+_BARE_POWER = r"(^|[\t,;|]|\d )10([\^⁻⁰¹²³⁴-⁹])", r"\1 1×10\2"
 _SAMPLE_LINES = 60
 
 
@@ -111,7 +113,7 @@ class Dialect(NamedTuple):
         blank = re.compile(self.blank)
         for record, cells in self.records(text):
             cells = [cell.strip().strip(NUL).replace(GLUE, " ") for cell in cells]
-            kinds = "".join([kind_of(cell, self.options) for cell in cells])
+            kinds = kinds_of(cells, self.options)
             yield Row(line, record.rstrip("\r"), cells, kinds, bool(blank.match(record)), self.unit)
             line += record.count("\n") + 1
 
@@ -161,7 +163,7 @@ class Dialect(NamedTuple):
         # Unlike the csv module, this takes a quote that never closes properly as a plain
         # character, so an inch or ditto mark cannot swallow the rows below it.
         stop = self.escaped
-        quoted = rf'"(?!\r?\n[^"]*{stop}"\r?\n)(?:[^"]|"")*+"'
+        quoted = rf'"(?!{stop}[^"]*\n|\r?\n[^"]*{stop}"\r?\n)(?:[^"]|"")*+"'
         pattern = re.compile(rf"(?: *({quoted})[ \r]*|([^{stop}\n]*))([{stop}\n])")
         cells = []
         for match in pattern.finditer(text, start):
@@ -182,6 +184,10 @@ def likely_dialects(text: str, options: ReadOptions, unit: str = "line") -> list
     numeric = [line for line in sample if re.match(r"\W*\d", line)]
     wrapped = [line for line in sample if re.match(_UNWRAP[0], line) and re.search(r"\d", line)]
     rewrites = (_UNWRAP,) * (2 * len(wrapped) > len(numeric))
+    if numeric and all(re.match(_NUMBERING[0], line) for line in numeric):
+        rewrites += (_NUMBERING,) * bool(re.match(r"\W*[01]\D\s|.*:", numeric[0]))
+    # One alone is more likely a unit, or a footnote's mark.
+    rewrites += (_BARE_POWER,) * (sum(bool(re.search(_BARE_POWER[0], n)) for n in sample) > 1)
     declared = re.match(r'"?sep=(.)"?\W*?\n', text, re.IGNORECASE)
     given = options.separator or (declared and declared[1].isascii() and declared[1])
     dialects = {each: Dialect(each, options, unit, rewrites) for each in given or SEPARATORS}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice, product
 
-from bestline.errors import DataError
+from bestline.errors import DataError, Mend
 from bestline.reading import streams
 from bestline.reading.cells.values import SAMPLE_ROWS
 from bestline.reading.decoding import count_byte
@@ -20,23 +20,32 @@ from bestline.reading.text.passes import Origin, TextTable, origin_of
 MAX_COLUMNS = 100_000
 MAX_LINES_SEARCHED = 100_000
 _FEW_ROWS = 5
+_LINES_ABOVE = 1_000
 
 
 class Text:
     """`peek` yields the origin's blocks without using them up."""
 
     def __init__(self, origin: Origin, options: ReadOptions, peek: Chunks | None = None) -> None:
-        self._options, self._first_line, head, growth = options, 1, b"", 1.0
-        for data, done in peek or origin.blocks():  # the header may be named far down the file
+        self._options, self._first_line, head = options, 1, b""
+        lines, growth, first_number = 0, 1.0, 0
+        # A header may be named far down the file. Only the last lines above it are kept.
+        far_above = (options.header_line or 0) - _LINES_ABOVE
+        for data, done in peek or origin.blocks():
+            first_number = first_number or 1 + re.split(rb"\d", data[:4096])[0].count(b"\n")
             head, growth = head + data, (origin.size or done) / max(done, 1)
-            following = self._first_line + count_byte(head, "\n")
-            if following > (options.header_line or -1) + 1:
+            lines += count_byte(data, "\n")
+            if (passed := min(far_above, lines + 1) - self._first_line) > 0:
+                head, self._first_line = head.split(b"\n", passed)[-1], self._first_line + passed
+            if lines > (options.header_line or -1):
                 break
-            if following <= (options.header_line or 0):
-                self._first_line, head = following, b""
-        rows_hint = origin.size and int(growth * count_byte(head, "\n"))
-        self._origin = origin._replace(rows_hint=rows_hint, text_bytes=int(growth * len(head)))
-        self._head, self._is_whole = head.decode(), len(head) < streams.CHUNK_BYTES
+        self._origin = origin._replace(
+            rows_hint=origin.size and int(growth * lines),
+            text_bytes=int(growth * len(head)),
+            passed=range(first_number, self._first_line) if first_number else range(0),
+        )
+        self._head = head.decode()
+        self._is_whole = len(head) < streams.CHUNK_BYTES and self._first_line == 1
         self._dialects = likely_dialects(self._head, options, origin.unit)
         self._runs: dict[object, list[Run]] = {}
 
@@ -58,7 +67,12 @@ class Text:
             )
             if is_across or sure or (is_sought and fold(str(request.y)) in map(fold, points.names)):
                 return self._of_points(points, request)
-        layout = self._layout(request) if request.exclude else layout
+        whole, layout = layout, self._layout(request) if request.exclude else layout
+        is_same = layout.sample[0].line >= whole.sample[0].line and not layout.heading.header
+        header = whole.heading.header
+        if header and request.excludes(header.line) and (is_same or self._options.header_line):
+            problem = f"is the header, not a row to exclude; {header.unit}s count from the very top"
+            raise header.error(problem, Mend("header_line", 0, "if it is no header"))
         return TextTable(self._origin, layout, request, lambda: self._rows(layout.dialect))
 
     def _of_points(self, points: across.Points, request: Request) -> TextTable:

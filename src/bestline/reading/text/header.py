@@ -140,7 +140,8 @@ def _describes_columns(row: Row, kinds: str) -> bool:
     words = [cell for cell, kind in zip(row.cells, kinds, strict=False) if kind in VALUES]
     are_plain = all(word.isalpha() and not re.fullmatch(UNIT, word) for word in words)
     is_data = row.kind(0) in NUMBER + DATE or (is_labelled and are_plain)
-    return _is_units(row) or (is_names(row, kinds) and not is_data)
+    is_partial = row.start and not row.values and WORD in row.kinds  # as a logger's ",,Avg"
+    return bool(is_partial) or _is_units(row) or (is_names(row, kinds) and not is_data)
 
 
 def _is_units(row: Row) -> bool:
@@ -182,7 +183,7 @@ def _splittings(row: Row, dialect: Dialect) -> list[list[str]]:
     names = [" ".join(cell.split()) for cell in row.cells] or [""]
     if dialect.separator != " " and not (row.is_comment and len(names) == 1):
         return [[re.sub(r"^(#+|//|%) ", "", names[0]), *names[1:]]]
-    text = re.sub(r"^\s*(#+|//|%|\w+:\s)\s*", "", row.text).strip()
+    text = re.sub(r"^\s*(#+|//|%|\w+:\s|~A\w*)\s*", "", row.text).strip()
     bare = dialect._replace(separator=" ").row(text).cells
     with_units = re.findall(r"\S+(?:\s[(\[][^)\]]*[)\]]|\s/\s\S+)?", text)
     ways = [re.split(r"\s{2,}|\t", text), bare, names, re.split(r",\s*", text)]

@@ -1,12 +1,16 @@
 """Find the runs of rows that could be tables, and what the columns of each are."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile
 from typing import NamedTuple
 
+import numpy as np
+
 from bestline.errors import DataError, Mend
+from bestline.reading.cells.faults import leave_out
 from bestline.reading.cells.forms import DATE, EMPTY, NUMBER, UNIT, VALUES, WORD
 from bestline.reading.cells.values import SAMPLE_ROWS, column_infos, usual_kind
 from bestline.reading.names import NoSuchColumn, Request, listing
@@ -14,6 +18,9 @@ from bestline.reading.records import ColumnInfo
 from bestline.reading.text import header as headers
 from bestline.reading.text.dialect import Dialect, Row
 from bestline.reading.text.header import Heading
+from bestline.sums.sums import Array
+
+IN_STEP = 1.5  # x runs on if its step is at most this many times its largest so far
 
 
 class Run(NamedTuple):
@@ -89,8 +96,8 @@ def _starts_table(row: Row, gap: Sequence[Row], rows: Sequence[Row]) -> bool:
         return True
     if row.kinds[0] == last.kinds[0] and len(row.kinds) == len(last.kinds):
         return False
-    if row.start and row.kinds[row.start - 1 :] == last.kinds[row.start - 1 :]:
-        return False  # an oscilloscope lists its settings beside the first rows
+    if row.start and row.kinds[row.start :] == last.kinds[row.start :] and not gap:
+        return False  # a label is written once, or an oscilloscope's settings stand beside the rows
     was_settings = row.kinds[0] != WORD and all(each.kinds[0] == WORD for each in rows)
     if was_settings and headers.is_setting(last, row, is_apart=bool(gap)):
         return not headers.is_names(last, row.kinds)
@@ -117,7 +124,10 @@ def layout_of(run: Run, request: Request) -> Layout:
         wider = headers.find_heading(above, rows[0], kinds, request, dialect)
         heading = wider if wider.header else heading
     is_sparse = heading.names[1:].count("") > width // 2 and dialect.options.header_line is None
-    if is_sparse and headers.could_be_header(rows):  # a title or a setting, above a row of years
+    # A title or a setting may stand above a row of years, and a count above the rows it counts.
+    count = next((row.text.strip() for row in above if row.line == heading.start), "")
+    is_count = count.isdecimal() and min(int(count[:9]), SAMPLE_ROWS) == len(rows)
+    if (is_sparse and headers.could_be_header(rows)) or (is_count and not heading.header):
         heading = Heading(None, [], rows[0].line)
     return laid_out(dialect, heading, rows, len(heading.names) or width)
 
@@ -143,8 +153,14 @@ def _kinds(rows: Sequence[Row]) -> str:
 
 
 def glued(layout: Layout) -> Dialect:
-    """Between spaces, a date and its time, or a number and its unit, may share one name."""
+    """Between spaces, one cell may hold a date and its time, a number and its unit, or a name."""
     dialect, kinds = layout.dialect, layout.kinds
+    tails = {row.kinds.lstrip(WORD) for row in layout.sample}
+    words = {len(row.kinds) - len(row.kinds.lstrip(WORD)) for row in layout.sample}
+    if dialect.separator == " " and len(set(map(len, tails))) == 1 < len(words) and min(words):
+        for _ in range(max(words) - 1):  # as New York among Boston and Reno
+            dialect = dialect.gluing(r"^\s*[^\d\s]+", r"[^\W\d].*\s[-+.]?\d")
+        return dialect
     if dialect.separator != " " or all(layout.heading.names or [""]):
         return dialect
     if DATE * 2 in kinds:
@@ -155,8 +171,19 @@ def glued(layout: Layout) -> Dialect:
     return dialect
 
 
-def ask_about_heading(layout: Layout, request: Request) -> None:
-    """Stop where the names may be data, the data names, or the names over the wrong columns."""
+def last_step(x: Array) -> float:
+    """Return the last step of x over the largest before it, or NaN if those are in no order."""
+    steps = np.diff(x[:-1][~np.isnan(x[:-1])])
+    if not steps.any() or steps.min() < 0 < steps.max():
+        return math.nan
+    return float(np.diff(x[~np.isnan(x)])[-1] / steps[abs(steps).argmax()])
+
+
+def ask_about_heading(layout: Layout, request: Request, top: Row) -> None:
+    """Stop where the names may be data, the data names, or the names over the wrong columns.
+
+    `top` is the first line that would be data.
+    """
     (header, names, *_), first, options = layout.heading, layout.sample[0], layout.dialect.options
     if not header and options.header_line is None:
         has_words = any(k in VALUES and first.kind(i) == WORD for i, k in enumerate(layout.kinds))
@@ -164,6 +191,9 @@ def ask_about_heading(layout: Layout, request: Request) -> None:
             as_names = Mend("header_line", first.line, "if it is the header")
             as_data = Mend("header_line", 0, "if it is data")
             raise first.error("could be names or data", as_names, as_data)
+        if top.kinds == WORD + layout.kinds[1:] != layout.kinds and re.match(r"\D{3}", top.cell(0)):
+            as_names = Mend("header_line", top.line, "if it is the header")
+            raise top.error("starts with a word; correct it", as_names, leave_out([top.line]))
     if not header or names[-1] or not names[0]:
         return
     cells = [row.cells[0] for row in layout.sample]

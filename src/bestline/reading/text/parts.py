@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ from bestline.reading.cells.forms import GLUE, ZEROS
 from bestline.reading.cells.shapes import Cells, cells_of
 from bestline.reading.records import Key
 from bestline.reading.text.layout import Layout
+
+NEAR_END = 2_000  # lines at each end of a block, where labels are first sought
 
 
 class Wanted(NamedTuple):
@@ -31,7 +34,7 @@ class Part(NamedTuple):
     keys: Sequence[Key]
     misshapen: Indices  # the rows with a cell past the last column, or with too few
     text: Callable[[int], str]
-    search: Callable[[str, Indices | None], Indices]  # for a pattern, among these rows or all
+    search: Callable[[str, Indices], Indices]  # for a pattern, among these rows
     data: bytes = b""
     is_last: bool = False
 
@@ -47,18 +50,25 @@ def split(data: bytes, layout: Layout, wanted: Wanted, mark: str | None) -> Part
         misshapen = [k for k, r in enumerate(rows) if len(r) < fewest or any(r[width : width + 1])]
         rows = [row if len(row) >= width else row + [""] * width for row in rows]
 
-    def search(pattern: str, among: Indices | None) -> Indices:
-        # No pattern tells digits apart, and most lines differ in nothing else.
-        chosen = records if among is None else [records[k] for k in among.tolist()]
-        shapes = "\0".join(chosen).translate(ZEROS).split("\0")[: len(chosen)]
-        hits = set(filter(re.compile(pattern).search, set(shapes)))
-        found = np.flatnonzero([shape in hits for shape in shapes] if hits else [])
-        return found if among is None else among[found]
-
     numbers = [
         cells_of([row[i] for row in rows], mark if i in wanted.plain else None)
         for i in wanted.numbers
     ]
     keys = [[row[i].strip().replace(GLUE, " ") or None for row in rows] for i in wanted.keys]
     odd = np.array(misshapen, int)
-    return Part(offsets, line_count, numbers, keys, odd, records.__getitem__, search)
+    return Part(
+        offsets,
+        line_count,
+        numbers,
+        keys,
+        odd,
+        records.__getitem__,
+        partial(search, records.__getitem__),
+    )
+
+
+def search(text: Callable[[int], str], pattern: str, among: Indices) -> Indices:
+    # No pattern tells digits apart, and most lines differ in nothing else.
+    shapes = "\0".join(map(text, among.tolist())).translate(ZEROS).split("\0")[: len(among)]
+    hits = set(filter(re.compile(pattern).search, set(shapes)))
+    return among[[shape in hits for shape in shapes]] if hits else among[:0]

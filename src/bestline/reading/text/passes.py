@@ -35,6 +35,7 @@ class Origin(NamedTuple):
     remark: Callable[[Block, Sequence[int]], Block] = lambda block, _: block
     rows_hint: int | None = None
     text_bytes: int = 0
+    passed: range = range(0)  # the lines far above a chosen header, which are never parsed
 
 
 def origin_of(text: str, unit: str, description: str) -> Origin:
@@ -61,7 +62,11 @@ class TextTable(NamedTuple):
 
     def resolve(self, request: Request) -> list[ColumnInfo]:
         if self.origin.unit != "point":
-            ask_about_heading(self.layout, request)
+            rows = (row for row in self.rows() if not self.request.excludes(row.line))
+            top = next(
+                (r for r in rows if r.line >= self.layout.heading.start), self.layout.sample[0]
+            )
+            ask_about_heading(self.layout, request, top)
         return request.resolve(self.columns)
 
     def read(self, numbers: list[ColumnInfo], keys: list[ColumnInfo]) -> "TextPass":
@@ -99,8 +104,8 @@ class TextPass:
         }
         sources = [[column.source for column in each] for each in (numbers, keys)]
         self._wanted = parts.Wanted(sources[0], sources[1], set(sources[0]) - texts, set())
-        self.body = Body(table.layout, table.request, self._wanted, self.values)
-        self.last, self.unit = start - 1, dialect.unit
+        self.body = Body(table.layout, table.request, self._wanted, self.values, self._top)
+        self.last, self.unit, self.summaries = start - 1, dialect.unit, self.body.summaries.lines
 
     def blocks(self) -> Generator[tuple[Block, int], None, None]:
         origin = self._table.origin
@@ -140,9 +145,9 @@ class TextPass:
             if row.values >= min(row.filled, 2 + is_spaced * row.filled // 2)  # unlike a title
             and not (row.is_comment or row in excluded or row == layout.heading.header)
         ]
-        entry = entry_for(
-            Reason("skipped", "outside the table"), _places(skipped), np.arange(len(skipped))
-        )
+        lines = np.fromiter(chain(self._table.origin.passed, (r.line for r in skipped)), np.int64)
+        places = Places(lines, _places(skipped or layout.sample).labels)
+        entry = entry_for(Reason("skipped", "outside the table"), places, np.arange(len(lines)))
         cells = [cells_of([row.cell(i) for row in excluded]) for i in self._wanted.numbers]
         columns, _ = self.values.read(cells, _places(excluded), np.zeros(len(excluded), bool))
         keys = [[row.cell(i) or None for row in excluded] for i in self._wanted.keys]
