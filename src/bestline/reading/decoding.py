@@ -15,6 +15,7 @@ NUL = "␀"  # stands for a zero byte, with which instruments pad and crashes fi
 _QUOTED_LINES = 1000  # how far back to look for a line end outside quotes
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that can decode the bytes is taken
 _WIDE_ENCODINGS = ["utf_16", "utf_16_le"]
+_OPENING_QUOTE = re.compile(rb'[,;\t\n]"\w')  # beyond doubt, so those above need no counting
 _CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x19]")
 
 
@@ -49,7 +50,9 @@ def count_byte(data: bytes, byte: str) -> int:
 def _last_row_end(rest: bytes, chunk: bytes) -> int:
     last = cut = chunk.rfind(b"\n") + 1
     quotes = rest.count(b'"')
-    if b'"' in chunk:
+    if opening := _OPENING_QUOTE.search(chunk, max(cut - 1000, 0), cut):
+        quotes = chunk.count(b'"', opening.start(), cut)
+    elif b'"' in chunk:
         quotes += count_byte(chunk, '"') - chunk.count(b'"', cut)
     for _ in range(_QUOTED_LINES):
         if quotes % 2 == 0:
@@ -76,7 +79,8 @@ def _as_utf8(chunks: Chunks, encoding: str | None) -> Chunks:
     for number, (chunk, done) in enumerate(chunks):
         # ASCII reads the same in UTF-8 and cp1252, so the choice can wait for other bytes.
         is_wide = number == 0 and _is_wide(chunk)
-        if decoder is None and (encoding or is_wide or np.frombuffer(chunk, np.uint8).max() > 127):
+        least = np.frombuffer(chunk, np.int8).min()  # one pass finds other bytes and zeros
+        if decoder is None and (encoding or is_wide or least < 0):
             decoder = codecs.getincrementaldecoder(encoding or _encoding_of(chunk))()
         try:
             if decoder:
@@ -86,7 +90,7 @@ def _as_utf8(chunks: Chunks, encoding: str | None) -> Chunks:
             raise _not_text() from None
         if number == 0 and len(_CONTROLS.findall(chunk, 0, 2000)) > 20:
             raise _not_text()
-        yield chunk.replace(b"\0", NUL.encode()) if b"\0" in chunk else chunk, done
+        yield chunk.replace(b"\0", NUL.encode()) if least <= 0 else chunk, done
 
 
 def _is_wide(chunk: bytes) -> bool:

@@ -13,12 +13,15 @@ from bestline.ledger import Indices
 from bestline.reading.cells.forms import GLUE, MISSING, form_of
 from bestline.reading.cells.shapes import Cells, cells_of, plain_cells
 from bestline.reading.decoding import count_byte
+from bestline.reading.streams import CHUNK_BYTES
 from bestline.reading.text import parts
 from bestline.reading.text.dialect import SPACED_CELL, Dialect
 from bestline.reading.text.layout import Layout
 from bestline.reading.text.parts import NEAR_END, Part, Wanted
 
 _TEXT = pl.String()
+# Once glibc has freed this much at once, it keeps our blocks' pages, and each faults only once.
+np.empty(7 * CHUNK_BYTES, np.uint8)
 
 
 def split(data: bytes, layout: Layout, wanted: Wanted, mark: str | None) -> Part | None:
@@ -29,7 +32,8 @@ def split(data: bytes, layout: Layout, wanted: Wanted, mark: str | None) -> Part
     is_loose = (
         has_quotes and separator != " " and b" " in plain and f'{separator} "'.encode() in plain
     )
-    if is_loose or layout.is_typed or not (read := _columns(plain, layout, wanted, mark)):
+    quote = '"' if has_quotes else None
+    if is_loose or layout.is_typed or not (read := _columns(plain, layout, wanted, mark, quote)):
         return None
     frame, numbers = read
     if has_quotes and frame.height != count_byte(data, "\n"):
@@ -42,13 +46,13 @@ def split(data: bytes, layout: Layout, wanted: Wanted, mark: str | None) -> Part
     if last > 0 and frame[str(last)].has_nulls():
         odd = np.append(odd, _where(frame[str(last)].is_null()))
     lines = cache(lambda: _lines(data))
-    top = cache(lambda: data.split(b"\n", NEAR_END)[:NEAR_END])
-    bottom = cache(lambda: data.rsplit(b"\n", NEAR_END + 1)[-NEAR_END - 1 : -1])
+    top = cache(lambda: _decoded(data.split(b"\n", NEAR_END)[:NEAR_END]))
+    bottom = cache(lambda: _decoded(data.rsplit(b"\n", NEAR_END + 1)[-NEAR_END - 1 : -1]))
 
     def text(k: int) -> str:
-        if NEAR_END <= k < size - NEAR_END:
-            return str(lines()[k])
-        return (top()[k] if k < NEAR_END else bottom()[k - size]).decode().removesuffix("\r")
+        return (
+            top()[k] if k < NEAR_END else lines()[k] if k < size - NEAR_END else bottom()[k - size]
+        )
 
     def search(pattern: str, among: Indices) -> Indices:
         if len(among) <= 3 * NEAR_END:
@@ -63,7 +67,7 @@ def split(data: bytes, layout: Layout, wanted: Wanted, mark: str | None) -> Part
 
 
 def _columns(
-    data: bytes, layout: Layout, wanted: Wanted, mark: str | None
+    data: bytes, layout: Layout, wanted: Wanted, mark: str | None, quote: str | None
 ) -> tuple[pl.DataFrame, list[Cells]] | None:
     """Read the columns as numbers if all their cells allow it, and otherwise as text."""
     # A cell past the last column shows that a row is too long, and none in the last, too short.
@@ -81,7 +85,7 @@ def _columns(
     for dtypes in [texts] if mark == "," and b"." in data else [*within, typed, texts]:
         missing = [] if _TEXT in dtypes.values() else sorted(wanted.missing)
         with suppress(pl.exceptions.ComputeError, pl.exceptions.SchemaError):
-            frame = _read(data, separator, dtypes, mark, missing, width in dtypes)
+            frame = _read(data, separator, dtypes, quote, mark, missing, width in dtypes)
             marks = [(str(i), mark if i in wanted.plain else None) for i in wanted.numbers]
             if numbers := _exact_cells(frame, marks):
                 return frame, numbers
@@ -111,6 +115,7 @@ def _read(
     data: bytes,
     separator: str,
     dtypes: Mapping[int, pl.DataType],
+    quote: str | None = None,
     mark: str | None = None,
     missing: Sequence[str] = (),
     may_be_long: bool = True,
@@ -121,7 +126,7 @@ def _read(
         columns=sorted(dtypes) if may_be_long else None,
         has_header=False,
         separator=separator,
-        quote_char='"' if separator != "\0" and b'"' in data else None,
+        quote_char=quote,
         decimal_comma=mark == ",",
         null_values=missing or None,
         missing_columns="insert",
@@ -132,6 +137,10 @@ def _read(
 
 def _lines(data: bytes) -> pl.Series:
     return _read(data, "\0", {0: _TEXT}).to_series().fill_null("")
+
+
+def _decoded(lines: list[bytes]) -> list[str]:
+    return b"\n".join([*lines, b""]).decode().replace("\r\n", "\n").split("\n")[:-1]
 
 
 def _where(mask: pl.Series) -> Indices:
