@@ -1,8 +1,9 @@
-"""Dates from separate columns of years, months and perhaps days."""
+"""Dates from separate columns of years, months and perhaps days, or of days and times."""
 
 import math
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 
 import numpy as np
 
@@ -43,7 +44,8 @@ def dates_from(
 ) -> Column:
     """A month may be a number or an English name. With no day, a date is its month's first."""
     if years.kind != "number" or len(others) > 2:
-        raise DataError("takes one column, or those of the year, the month and the day", option="x")
+        problem = "takes one column, a date and a time, or the year, the month and the day"
+        raise DataError(problem, option="x")
     size = len(years.values)
     year = np.where(years.missing(), np.nan, years.scaled().floats())
     month, day = [*(by_value(column, _number, float, size) for column in others), np.ones(size)][:2]
@@ -61,6 +63,28 @@ def dates_from(
         problem = f"{_named(parts[:, row], len(others))} at {place} is no date; correct it"
         raise DataError(problem, leaving_out(place), place=place)
     return Column(days.view(np.int64), SECONDS["day"], "date").masked(~is_date)
+
+
+def times_from(days: Column, times: object, places: Places, unwanted: Unwanted) -> Column:
+    """Add a time of day, as a logger writes it in a column of its own, to each date."""
+    micros = by_value(times, _microseconds, float, len(days.values))
+    is_wrong = (micros < 0) & ~np.logical_or.reduce([days.missing(), *(m for _, m in unwanted)])
+    if is_wrong.any():
+        place = places.at(int(is_wrong.argmax()))
+        problem = f"the time at {place} is no time of day, such as 14:30; correct it"
+        raise DataError(problem, leaving_out(place), place=place)
+    midnights = days.values // int(SECONDS["day"] / days.unit) * SECONDS["day"] * 10**6
+    ticks = midnights + np.nan_to_num(micros).astype(np.int64)
+    return Column(ticks, Fraction(1, 10**6), "date").masked(days.missing() | ~(micros >= 0))
+
+
+def _microseconds(value: object) -> float:
+    """Return NaN for a gap, and -1 for what is no time of day."""
+    clock = r"([01]?\d|2[0-4]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?"
+    if not (match := re.fullmatch(clock, str(value).strip().lower().replace(",", "."))):
+        return math.nan if is_missing(value) else -1
+    hours = int(match[1]) % 12 + 12 * (match[4] == "pm") if match[4] else int(match[1])
+    return round((hours * 3600 + int(match[2]) * 60 + float(match[3] or 0)) * 10**6)
 
 
 def _named(parts: Array, count: int) -> str:

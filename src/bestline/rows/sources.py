@@ -27,7 +27,7 @@ class _Request(NamedTuple):
     numbers: dict[str, object]  # by role: x, y, any further trials of y, the weights, the extras
     trials: int
     keys: Sequence[object]
-    date_parts: Sequence[object]  # the month and the day, where x is the year
+    date_parts: Sequence[object]  # the month and the day, where x is the year; or the time
     weighting: Weighting
     options: Options
     as_key: Callable[[Foreign, str, int], Foreign] | None
@@ -236,10 +236,13 @@ def _batches(
     columns += [_column(values[k], labels[k], unwanted, size) for k in range(2, count)]
     x, *others = _paired(columns, labels)
     if request.date_parts:
-        from bestline.rows.calendar import check_names, dates_from
+        from bestline.rows.calendar import check_names, dates_from, times_from
 
-        check_names(labels[parts_from:conditions_from])
-        x = dates_from(x, values[parts_from:conditions_from], places, unwanted)
+        if x.kind == "date" and not x.zoned and len(request.date_parts) == 1:
+            x = times_from(x, values[parts_from], places, unwanted)
+        else:
+            check_names(labels[parts_from:conditions_from])
+            x = dates_from(x, values[parts_from:conditions_from], places, unwanted)
     trials, extras = others[: request.trials], others[request.trials :]
     w = None if request.weighting is None else x if names.w is None else extras.pop(0)
     if w is x and x.kind != "number":
