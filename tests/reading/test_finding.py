@@ -404,8 +404,8 @@ def test_lines_as_they_were_understood():
 
 
 def test_a_table_is_found_once(monkeypatch):
-    calls, find = [], document.runs_of
-    monkeypatch.setattr(document, "runs_of", lambda *given: calls.append(1) or find(*given))
+    calls, find = [], document.candidates_in
+    monkeypatch.setattr(document, "candidates_in", lambda *given: calls.append(1) or find(*given))
     table = read_content("t,v\n" + DATA, "data")
     table.columns()
     assert (rows(table, "t", "v"), len(calls)) == (POINTS, 1)

@@ -4,6 +4,8 @@ from datetime import date
 
 import pytest
 
+import bestline
+from bestline.reading import read_content
 from tests.reading.helpers import answers, fitted, refused, rows
 
 pytestmark = pytest.mark.usefixtures("either_way")
@@ -160,4 +162,31 @@ def test_a_clock_that_passes_noon():
 def test_no_advice_excludes_every_row():
     with pytest.raises(ValueError, match="'1/3' is not a number") as caught:
         rows("x y\n1/3 1\n2/3 2\n1/6 4\n")
-    assert not caught.value.mends
+    assert "exclude" not in [mend.option for mend in caught.value.mends]
+
+
+def test_dates_in_an_unknown_form_name_the_option():
+    with refused("'25-11' is not a number...if it is a date, give --date-format"):
+        rows("x,y\n25-11,1\n25-12,2\n26-01,4\n")
+
+
+def test_a_setting_above_years_that_run_along_the_top():
+    text = "Updated,2026-02-03\n\nName,Code,2021,2022,2023\nA,a,1,2,4\nB,b,3,5,8\nC,c,7,6,2\n"
+    assert rows(text, y="B") == [(2021, 3), (2022, 5), (2023, 8)]
+
+
+def test_a_label_that_sums_one_group_means_total_for_the_next():
+    text = f"{LABELLED}Razem,30,275\nf,13,90\ng,15,97\nRazem,28,187\nh,16,96\ni,18,110\n"
+    assert rows(text) == [*POINTS, (13, 90), (15, 97), (16, 96), (18, 110)]
+
+
+@pytest.mark.parametrize(
+    "times", [("22:30", "23:30", "01:30"), ("10:30:00 PM", "11:30:00 PM", "1:30:00 AM")]
+)
+def test_a_date_and_a_time_in_two_columns(times):
+    text = "day,time,v\n2026-03-01,{},1\n2026-03-01,{},3\n2026-03-02,{},7\n".format(*times)
+    table = read_content(text + "2026-03-02,,9\n", "data")
+    line = bestline.fit(["day", "time"], "v", data=table, per="hour")
+    assert (line.slope, line.n, line.dropped) == (2, 3, 1)
+    with refused("line 5 is no time of day"):
+        bestline.fit(["day", "time"], "v", data=read_content(text + "2026-03-02,25:10,9", "data"))

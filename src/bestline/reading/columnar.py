@@ -19,7 +19,7 @@ from bestline.reading.cells.shapes import Cells, cells_of
 from bestline.reading.names import quoted
 from bestline.reading.options import ReadOptions
 from bestline.reading.streams import Stream
-from bestline.reading.typed import SHOWN_ROWS, Frame, Typed, typed_table
+from bestline.reading.typed import SHOWN_ROWS, Typed, TypedRows, typed_table
 from bestline.series import column_of_series
 from bestline.sums import engine
 
@@ -38,13 +38,15 @@ def columnar(source: Stream, format: str, options: ReadOptions) -> Typed:
     (count,), heads, texts = _batches(str(path), format, None)
     kinds, height = [series.dtype for series in heads], max(count[0], 1)
 
-    def frames(numbers: list[int], keys: list[int], is_dated: bool) -> Iterator[Frame]:
+    def frames(numbers: list[int], keys: list[int], is_dated: bool) -> Iterator[TypedRows]:
         chosen, rows, size = sorted({*numbers, *keys}), range(1), source.version()[0] or 0
         for batch in _batches(str(path), format, chosen):
             series = dict(zip(chosen, batch, strict=True))
             cells = [_cells(series[i], is_dated and k == 0) for k, i in enumerate(numbers)]
             rows = range(rows.stop, rows.stop + len(batch[0]))
-            yield Frame(rows, cells, [series[i] for i in keys], size * (rows.stop - 1) // height)
+            yield TypedRows(
+                rows, cells, [series[i] for i in keys], size * (rows.stop - 1) // height
+            )
 
     samples = [series.to_list() for series in texts]
     table = typed_table(format, [series.name for series in heads], samples, frames, options)

@@ -17,14 +17,14 @@ from bestline.reading.streams import CHUNK_BYTES
 from bestline.reading.text import parts
 from bestline.reading.text.dialect import SPACED_CELL, Dialect
 from bestline.reading.text.layout import Layout
-from bestline.reading.text.parts import NEAR_END, Part, Wanted
+from bestline.reading.text.parts import NEAR_END, Chosen, SplitBlock
 
 _TEXT = pl.String()
 # Once glibc has freed this much at once, it keeps our blocks' pages, and each faults only once.
 np.empty(7 * CHUNK_BYTES, np.uint8)
 
 
-def split(data: bytes, layout: Layout, wanted: Wanted, mark: str | None) -> Part | None:
+def split(data: bytes, layout: Layout, chosen: Chosen, mark: str | None) -> SplitBlock | None:
     """Return None for a block that Polars would take differently."""
     separator, width, last = layout.dialect.separator, len(layout.kinds), layout.fewest_cells - 1
     plain = _rewritten(data, layout.dialect)
@@ -33,7 +33,7 @@ def split(data: bytes, layout: Layout, wanted: Wanted, mark: str | None) -> Part
         has_quotes and separator != " " and b" " in plain and f'{separator} "'.encode() in plain
     )
     quote = '"' if has_quotes else None
-    if is_loose or layout.is_typed or not (read := _columns(plain, layout, wanted, mark, quote)):
+    if is_loose or layout.is_typed or not (read := _columns(plain, layout, chosen, mark, quote)):
         return None
     frame, numbers = read
     if has_quotes and frame.height != count_byte(data, "\n"):
@@ -60,33 +60,33 @@ def split(data: bytes, layout: Layout, wanted: Wanted, mark: str | None) -> Part
         return among[_where(lines().gather(among).str.contains(pattern))]
 
     shapes = {group.shape for cells in numbers for group in cells.groups}
-    wanted.missing.update(shape for shape in shapes if form_of(shape).kind == MISSING)
-    keys = [frame[str(i)].str.strip_chars().replace("", None) for i in wanted.keys]
+    chosen.missing.update(shape for shape in shapes if form_of(shape).kind == MISSING)
+    keys = [frame[str(i)].str.strip_chars().replace("", None) for i in chosen.keys]
     keys = [key.str.replace_all(GLUE, " ") for key in keys] if layout.dialect.rewrites else keys
-    return Part(range(size), size, numbers, keys, odd, text, search)
+    return SplitBlock(range(size), size, numbers, keys, odd, text, search)
 
 
 def _columns(
-    data: bytes, layout: Layout, wanted: Wanted, mark: str | None, quote: str | None
+    data: bytes, layout: Layout, chosen: Chosen, mark: str | None, quote: str | None
 ) -> tuple[pl.DataFrame, list[Cells]] | None:
     """Read the columns as numbers if all their cells allow it, and otherwise as text."""
     # A cell past the last column shows that a row is too long, and none in the last, too short.
     separator, width, last = layout.dialect.separator, len(layout.kinds), layout.fewest_cells - 1
     texts: dict[int, pl.DataType] = dict.fromkeys(
-        [*wanted.numbers, *wanted.keys, width, *[last] * (last > 0)], _TEXT
+        [*chosen.numbers, *chosen.keys, width, *[last] * (last > 0)], _TEXT
     )
     typed: dict[int, pl.DataType] = {**texts, width: pl.Boolean()}  # the cheapest type
-    for i in wanted.plain - set(wanted.keys):
+    for i in chosen.plain - set(chosen.keys):
         is_long = any(re.fullmatch(r"-?\d{16,}", cell) for cell in layout.columns[i].sample[:3])
         typed[i] = pl.Int64() if is_long or not mark else pl.Float64()
     # Reading every column, Polars itself notices a long row, and sooner.
     within = [{i: typed[i] for i in range(width)}] if len(typed) > width else []
     # It takes a point as a decimal mark even when it is told that a comma is.
     for dtypes in [texts] if mark == "," and b"." in data else [*within, typed, texts]:
-        missing = [] if _TEXT in dtypes.values() else sorted(wanted.missing)
+        missing = [] if _TEXT in dtypes.values() else sorted(chosen.missing)
         with suppress(pl.exceptions.ComputeError, pl.exceptions.SchemaError):
             frame = _read(data, separator, dtypes, quote, mark, missing, width in dtypes)
-            marks = [(str(i), mark if i in wanted.plain else None) for i in wanted.numbers]
+            marks = [(str(i), mark if i in chosen.plain else None) for i in chosen.numbers]
             if numbers := _exact_cells(frame, marks):
                 return frame, numbers
     return None

@@ -13,7 +13,7 @@ from bestline.reading.names import Request, find_sheet
 from bestline.reading.options import ReadOptions
 from bestline.reading.streams import Chunks, Stream
 from bestline.reading.text.document import Text
-from bestline.reading.text.passes import Origin, TextTable
+from bestline.reading.text.passes import FoundTable, TextBlocks
 from bestline.reading.typed import Typed
 from bestline.sums import engine
 
@@ -21,11 +21,11 @@ _COLUMNAR = {b"PAR1": "Parquet", b"ARROW1": "Arrow", b"\xff\xff\xff\xff": "Arrow
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
-class Document(Protocol):
-    def find(self, request: Request) -> TextTable | Typed: ...
+class Opened(Protocol):
+    def find(self, request: Request) -> FoundTable | Typed: ...
 
 
-def opened(source: Stream, options: ReadOptions, may_unzip: bool = True) -> Document:
+def opened(source: Stream, options: ReadOptions, may_unzip: bool = True) -> Opened:
     """Return what a source holds. Each format's code is loaded only when it is needed."""
     chunks = source.peek()
     first = next(chunks, (b"", 0))
@@ -54,7 +54,7 @@ def opened(source: Stream, options: ReadOptions, may_unzip: bool = True) -> Docu
     texts = line_blocks(chain([first] * bool(head), chunks), source.encoding or options.encoding)
     (head, done), (size, _) = next(texts, (b"", 0)), source.version()
     if not re.match(rb'[\s\[]*\{\s*"|\s*\[\s*\[\s*["\n]|\s*\[\s*\[[^\]]*"', head):
-        return Text(Origin(blocks, size), options, chain([(head, done)], texts))
+        return Text(TextBlocks(blocks, size), options, chain([(head, done)], texts))
     from bestline.reading.json_tables import Json
 
     options.refuse("JSON", "separator", "header_line", "across")

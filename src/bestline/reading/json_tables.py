@@ -15,7 +15,7 @@ from bestline.reading.decoding import count_byte
 from bestline.reading.names import Request, quoted
 from bestline.reading.options import ReadOptions
 from bestline.reading.streams import Chunks, limit_held
-from bestline.reading.typed import SHOWN_ROWS, Frame, Typed, typed_table
+from bestline.reading.typed import SHOWN_ROWS, Typed, TypedRows, typed_table
 from bestline.sums import engine
 
 _Records = dict[int, dict[str, object]]  # by line or row
@@ -41,18 +41,18 @@ class Json(NamedTuple):
         )
         mark = self.options.decimal or (None if has_comma else ".")
 
-        def frames(numbers: list[int], keys: list[int], is_dated: bool) -> Iterator[Frame]:
+        def frames(numbers: list[int], keys: list[int], is_dated: bool) -> Iterator[TypedRows]:
             marks = [None if is_dated and k == 0 else mark for k in range(len(numbers))]
             named = [names[i] for i in numbers]
             chosen = [*zip(named, marks, strict=True)], [names[i] for i in keys]
 
-            def split(block: tuple[bytes, int, range]) -> Frame:
+            def split(block: tuple[bytes, int, range]) -> TypedRows:
                 data, done, lines = block
                 if engine.is_worth_polars(4 * len(data)):  # JSON is that much slower to parse
                     from bestline.reading import fast
 
                     if columns := fast.json_columns(data, len(lines), *chosen):
-                        return Frame(lines, *columns, done)
+                        return TypedRows(lines, *columns, done)
                 return _frame(_on_lines(data, lines.start, request), *chosen, done)
 
             if is_lines:
@@ -118,11 +118,11 @@ def _on_lines(data: bytes, first: int, request: Request) -> _Records:
 
 def _frame(
     records: _Records, numbers: list[tuple[str, str | None]], keys: list[str], done: int
-) -> Frame:
+) -> TypedRows:
     rows = list(records.values())
     cells = [cells_of(_texts(rows, name, "01"), mark) for name, mark in numbers]
     texts = [[text or None for text in _texts(rows, name)] for name in keys]
-    return Frame(np.fromiter(records, int), cells, texts, done)
+    return TypedRows(np.fromiter(records, int), cells, texts, done)
 
 
 def _texts(

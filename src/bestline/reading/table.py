@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
     from bestline.column import Column
     from bestline.ledger import Indices
-    from bestline.reading.formats import Document
-    from bestline.reading.text.passes import TextPass, TextTable
+    from bestline.reading.formats import Opened
+    from bestline.reading.text.passes import FoundTable, TextPass
     from bestline.reading.typed import Typed, TypedPass
 
 PathLike = str | os.PathLike[str]
@@ -93,12 +93,12 @@ class Table:
 
     def __init__(self, sources: Sequence[Stream], options: ReadOptions) -> None:
         self._sources, self._options = sources, options
-        self._opened: tuple[object, Document] | None = None  # the first file, until it changes
+        self._opened: tuple[object, Opened] | None = None  # the first file, until it changes
         self.rereadable = not any(source.is_pipe for source in sources)
         self.paths = tuple(source.path for source in sources if source.path)
         self.progress: Callable[[int, int | None], None] | None = None
         self.check_rows: Callable[[int], None] | None = None
-        self._pinned: TextTable | Typed | None = None
+        self._pinned: FoundTable | Typed | None = None
 
     def __repr__(self) -> str:
         return f"<bestline table: {', '.join(source.name for source in self._sources)}>"
@@ -140,7 +140,7 @@ class Table:
                 raise DataError(problem, option="exclude")
         return Selection(self, Request(x, y, (*numbers, *keys), tuple(exclude)), 2 + len(numbers))
 
-    def _document(self, source: Stream) -> Document:
+    def _document(self, source: Stream) -> Opened:
         from bestline.reading.formats import opened
 
         if source is not self._sources[0]:
@@ -149,7 +149,7 @@ class Table:
             self._opened = source.version(), opened(source, self._options)
         return self._opened[1]
 
-    def _find(self, source: Stream, request: Request) -> TextTable | Typed:
+    def _find(self, source: Stream, request: Request) -> FoundTable | Typed:
         request = request._replace(exclude=_spans(request, source))
         if self._pinned and source is self._sources[0]:
             return self._pinned._replace(request=request)

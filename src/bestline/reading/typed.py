@@ -18,7 +18,7 @@ from bestline.reading.records import Block, ColumnInfo, Key, LineInfo
 SHOWN_ROWS = 300
 
 
-class Frame(NamedTuple):
+class TypedRows(NamedTuple):
     """Some rows: the number of each, its chosen cells, and the bytes read so far."""
 
     rows: range | Indices
@@ -28,14 +28,14 @@ class Frame(NamedTuple):
 
 
 # Takes the 0-based columns of numbers and of keys, and whether x is to be read as dates.
-Frames = Callable[[list[int], list[int], bool], Iterable[Frame]]
+Batches = Callable[[list[int], list[int], bool], Iterable[TypedRows]]
 
 
 class Typed(NamedTuple):
     format: str
     columns: list[ColumnInfo]
     samples: Sequence[Sequence[str]]
-    frames: Frames
+    frames: Batches
     options: ReadOptions
     unit: str = "row"
     rows_hint: int | None = None
@@ -57,7 +57,7 @@ class Typed(NamedTuple):
 
 
 def typed_table(
-    format: str, names: list[str], samples: list[list[str]], frames: Frames, options: ReadOptions
+    format: str, names: list[str], samples: list[list[str]], frames: Batches, options: ReadOptions
 ) -> Typed:
     filled = [[cell.strip() for cell in cells if cell][:SAMPLE_ROWS] for cells in samples]
     return Typed(format, column_infos(names, filled, options), samples, frames, options)

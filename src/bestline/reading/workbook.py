@@ -20,7 +20,7 @@ from bestline.reading.names import Request, find_sheet, listing, quoted
 from bestline.reading.options import ReadOptions
 from bestline.reading.records import Block
 from bestline.reading.text.document import Text
-from bestline.reading.text.passes import TextTable, origin_of
+from bestline.reading.text.passes import FoundTable, blocks_of
 from bestline.reading.workbook_parts import Extras, extras_in
 
 _ODS_DURATION = r"(-?)PT(\d+)H(\d\d)M(\d\d(?:\.\d+)?)S"  # left as text if it is past a day
@@ -36,7 +36,7 @@ class Workbook:
         shown = calamine.SheetVisibleEnum.Visible, calamine.SheetTypeEnum.WorkSheet
         self.sheets = [s.name for s in self._book.sheets_metadata if (s.visible, s.typ) == shown]
 
-    def find(self, request: Request) -> TextTable:
+    def find(self, request: Request) -> FoundTable:
         """Return the table in the sheet that the options name, or in the one that suits."""
         wanted = self._options.sheet
         names = self.sheets if wanted is None else [find_sheet(wanted, self._book.sheet_names)]
@@ -95,8 +95,8 @@ def _as_text(sheet: calamine.CalamineSheet, extras: Extras, options: ReadOptions
         mark = "."
     rows = zip(*(_written(column, mark) for column in columns), strict=True)
     text = "\n" * top + "\n".join(map("\t".join, rows)) + "\n"
-    origin = origin_of(text, "row", f"sheet {quoted(sheet.name)}")
-    return Text(origin._replace(remark=remark), options._replace(decimal=mark))
+    source = blocks_of(text, "row", f"sheet {quoted(sheet.name)}")
+    return Text(source._replace(remark=remark), options._replace(decimal=mark))
 
 
 def _written(column: Sequence[object], mark: str | None) -> list[str]:

@@ -202,7 +202,8 @@ class Values:
             values[group.rows] = numbers
             unread.append(group.rows[numbers != numbers])
         if len(rows := faults.among(unread)):
-            self._refuse_unread(rows, faults, faults.among([np.flatnonzero(values == values)]))
+            read = faults.among([np.flatnonzero(values == values)])
+            self._refuse_unread(rows, faults, read, k == 0)
         return _lossless(values)
 
     def _set_aside(self, k: int, faults: Faults, values: Array) -> list[Entry]:
@@ -251,7 +252,7 @@ class Values:
             numbers[group.digits[:, numeral.digits.start] == 0] = np.nan  # as in 0,125
         return numbers
 
-    def _refuse_unread(self, rows: Indices, faults: Faults, read: Indices) -> None:
+    def _refuse_unread(self, rows: Indices, faults: Faults, read: Indices, is_x: bool) -> None:
         text = faults.text(rows)
         if form_of(forms.shape_of(text)).kind == DATE:
             problem = "is not a number, and dates can only be x, in a column of their own"
@@ -262,7 +263,9 @@ class Values:
         if self.mark and shown_mark([text]) not in (None, self.mark):
             problem = f"does not fit the decimal {_MARK_NAMES[self.mark]} of this table; correct it"
             faults.refuse(rows, problem)
-        faults.refuse(rows, "is not a number; correct it", *faults.as_missing(rows))
+        may_be_date = is_x and not len(read) and re.search(r"\d[-/:]\d", text)
+        mends = [Mend("date_format", None, "if it is a date")] if may_be_date else []
+        faults.refuse(rows, "is not a number; correct it", *mends, *faults.as_missing(rows))
 
 
 def _agreed(known: dict[int, str], k: int, found: dict[str, list[Indices]], faults: Faults) -> str:

@@ -24,7 +24,7 @@ _PAIR = r"[(\[{](?=[^)]*\d)([^()\[\]{}\n]+)[)\]}]"
 _MOST_LINES = 200
 
 
-class Points(NamedTuple):
+class Listing(NamedTuple):
     """The cells of each series; or with no separator, one series of pairs."""
 
     series: list[list[str]]
@@ -45,7 +45,7 @@ class Points(NamedTuple):
         return text.getvalue()
 
 
-def listed_points(text: str, options: ReadOptions) -> Points | None:
+def listed_points(text: str, options: ReadOptions) -> Listing | None:
     """Return the points in a text that is only lists, such as x = [1, 2], or only pairs."""
     if text.count("\n") > _MOST_LINES:
         return None
@@ -53,17 +53,17 @@ def listed_points(text: str, options: ReadOptions) -> Points | None:
         lines = [" ".join((inner or bare).split()).rstrip(",") for _, inner, bare in lists]
         series = [likely_dialects(f"{line}\n", options)[0].row(line).cells for line in lines]
         if min(map(len, series)) > 1:
-            return Points(series, [name for name, _, _ in lists], "\t")
+            return Listing(series, [name for name, _, _ in lists], "\t")
     # Pairs share a line, or each has a number or a letter before it.
     if re.search(r"\d ?[)\]}][ ,;]*\w? ?[(\[{] ?[-+.]?\d|^\s*\w[.):]? ?\([-\d.]+[,;]", text):
         rest = re.sub(r"(?m)^\s*(\w+ *[=:]|\d+[.)] *(?=\0))", "", re.sub(_PAIR, "\0", text))
         if not (slip := re.search(r"[^\s\0]*\d[^\s\0]*", rest)):
-            return Points([re.findall(_PAIR, text)], [], None)
+            return Listing([re.findall(_PAIR, text)], [], None)
         if not re.search(r"[^\W\d]{2}", rest):
             raise DataError(f"{quoted(slip[0])} is not inside a pair of brackets; correct it")
     pairs = re.split(r" *; *" if ";" in text else r"(?<!,) +", text.strip("; \r\n"))
     is_pairs = len(pairs) > 2 and all(re.fullmatch(r"[-+.\d]+(, ?| )[-+.\d]+", p) for p in pairs)
-    return Points([pairs], [], None) if is_pairs else None
+    return Listing([pairs], [], None) if is_pairs else None
 
 
 def series_in(layout: Layout, rows: list[Row], request: Request) -> list[Row]:
@@ -95,7 +95,7 @@ def rows_of_table(layout: Layout, rows: list[Row]) -> list[Row]:
     return series
 
 
-def turned_points(layout: Layout, series: list[Row], rows: list[Row], request: Request) -> Points:
+def turned_points(layout: Layout, series: list[Row], rows: list[Row], request: Request) -> Listing:
     """Return these of the file's rows as series."""
     separator, names = layout.dialect.separator, [_label(row) for row in series]
     starts = [len(row.kinds) - len(row.kinds.lstrip(WORD)) for row in series]
@@ -111,7 +111,7 @@ def turned_points(layout: Layout, series: list[Row], rows: list[Row], request: R
     unused = [row for row in rows if row.values and row.line not in used]
     separator = separator if separator in ";," else "\t"
     is_typed = len(series) < 4 and layout.heading.header not in series
-    return Points(cells, names if any(names) else [], separator, is_typed, unused)
+    return Listing(cells, names if any(names) else [], separator, is_typed, unused)
 
 
 def _label(row: Row) -> str:

@@ -17,8 +17,8 @@ from bestline.reading.text.breaks import Breaks, Judged
 from bestline.reading.text.classify import Role, classify, doubt_about
 from bestline.reading.text.dialect import COMMENT, Row
 from bestline.reading.text.layout import Layout
-from bestline.reading.text.parts import Part, Wanted
-from bestline.reading.text.summaries import Rows, Summaries
+from bestline.reading.text.parts import Chosen, SplitBlock
+from bestline.reading.text.summaries import DataRows, Summaries
 from bestline.sums.sums import Array
 
 _LAST_LINES = 100  # where a row without x or y may be a note rather than missing data
@@ -36,16 +36,16 @@ class Body:
     """Reads the blocks of one pass, in order. `roles` are those of the latest block's rows."""
 
     def __init__(
-        self, layout: Layout, request: Request, wanted: Wanted, values: Values, top: list[Row]
+        self, layout: Layout, request: Request, chosen: Chosen, values: Values, top: list[Row]
     ) -> None:
-        self._layout, self._request, self._wanted, self._values = layout, request, wanted, values
-        self._options, self._xy = layout.dialect.options, wanted.numbers[:2]
+        self._layout, self._request, self._chosen, self._values = layout, request, chosen, values
+        self._options, self._xy = layout.dialect.options, chosen.numbers[:2]
         self._breaks = Breaks(layout, request, self._xy, top)
-        self.summaries = Summaries(layout, wanted)
+        self.summaries = Summaries(layout, chosen)
         self._recent_x: Array = np.empty(0)
         self.roles: Array = np.zeros(1, np.uint8)
 
-    def read(self, part: Part, places: Places, last_line: Callable[[], int]) -> Block:
+    def read(self, part: SplitBlock, places: Places, last_line: Callable[[], int]) -> Block:
         @cache
         def row_at(k: int) -> Row:
             return self._layout.dialect.row(part.text(k), places.at(k).number)
@@ -76,7 +76,7 @@ class Body:
             ledger = ledger.with_entries(entry_for(Reason("skipped", why), places, rows))
         return block._replace(ledger=ledger).take(np.flatnonzero(roles <= Role.EXCLUDED))
 
-    def _odd_rows(self, part: Part) -> Indices:
+    def _odd_rows(self, part: SplitBlock) -> Indices:
         """Return the rows that are not plainly data."""
         is_odd, absent = np.zeros(len(part.offsets), bool), []
         is_odd[part.misshapen] = True
@@ -92,13 +92,13 @@ class Body:
             is_odd[part.search(alone, np.flatnonzero(absent[0] & absent[1]))] = True
             is_odd[-_LAST_LINES:] |= lacking[-_LAST_LINES:] & part.is_last
         # A line that starts with a number is no comment. One byte is found faster than several.
-        signs = [b"#", b"% ", b"%%", b"//"] if 0 not in self._wanted.numbers else []
+        signs = [b"#", b"% ", b"%%", b"//"] if 0 not in self._chosen.numbers else []
         if any(sign[:1] in part.data and sign in part.data for sign in signs):
             is_odd[part.search(COMMENT, np.arange(len(is_odd)))] = True
         return np.flatnonzero(is_odd)
 
     def _judge(
-        self, part: Part, row_at: Callable[[int], Row], odd: Indices, follows_gap: bool
+        self, part: SplitBlock, row_at: Callable[[int], Row], odd: Indices, follows_gap: bool
     ) -> None:
         """Classify the odd rows, and the two rows below each, which show what it was."""
         roles, breaks, doubts, is_apart = self.roles, self._breaks, [], False
@@ -119,7 +119,7 @@ class Body:
             role = classify(row, self._layout, self._xy, is_apart)
             if not breaks.take(Judged(row, role, is_apart), partial(x_so_far, k)):
                 roles[k] = Role.NOTE if role in (Role.DATA, Role.WORDS) else role
-            elif doubt := doubt_about(row, self._layout, self._wanted.numbers):
+            elif doubt := doubt_about(row, self._layout, self._chosen.numbers):
                 doubts.append((row, doubt))
         if doubts and not self._options.keep_all:
             (row, doubt), mends = doubts[0], [leave_out(row.line for row, _ in doubts)]
@@ -128,7 +128,7 @@ class Body:
             raise row.error(doubt, *mends)
 
     def _totals(
-        self, part: Part, row_at: Callable[[int], Row], block: Block, follows_gap: bool
+        self, part: SplitBlock, row_at: Callable[[int], Row], block: Block, follows_gap: bool
     ) -> Indices:
         """Return the summary rows. Labels are sought only at the ends, or where a value leaps."""
         is_closing = part.is_last or self._breaks.is_open
@@ -144,5 +144,5 @@ class Body:
             has_labels = is_closing or len(part.misshapen) or len(self._layout.kinds) > 2
             return np.searchsorted(at, part.search(pattern, at[among] if has_labels else at[:0]))
 
-        rows = Rows(xy, lambda k: row_at(int(at[k])), search, gaps.tolist(), is_closing)
+        rows = DataRows(xy, lambda k: row_at(int(at[k])), search, gaps.tolist(), is_closing)
         return at[self.summaries.find(rows)]

@@ -15,7 +15,7 @@ from bestline.reading.names import Request
 from bestline.reading.text.classify import Role, is_point
 from bestline.reading.text.dialect import Row
 from bestline.reading.text.header import is_names
-from bestline.reading.text.layout import IN_STEP, Layout, Run, last_step, layout_of
+from bestline.reading.text.layout import IN_STEP, Candidate, Layout, last_step, layout_of
 from bestline.sums.sums import Array
 
 _LISTED = 8
@@ -106,7 +106,7 @@ class Breaks:
         above, self._stretch = [each.row for each in self._stretch], []
         self.other_table, self._newest = self.other_table or above[0].line, None
         if self._layout.dialect.options.header_line is None:
-            table = layout_of(Run(self._layout.dialect, above, [row]), self._request)
+            table = layout_of(Candidate(self._layout.dialect, above, [row]), self._request)
             if table.heading.header and table.heading.names == self._layout.heading.names:
                 self._rivals.append(table)
             elif table.heading.header and table.suits(self._request):

@@ -14,8 +14,15 @@ from bestline.reading.streams import Chunks
 from bestline.reading.text import across
 from bestline.reading.text.dialect import Dialect, Row, likely_dialects
 from bestline.reading.text.header import Heading
-from bestline.reading.text.layout import Layout, Run, glued, laid_out, layout_of, runs_of
-from bestline.reading.text.passes import Origin, TextTable, origin_of
+from bestline.reading.text.layout import (
+    Candidate,
+    Layout,
+    candidates_in,
+    glued,
+    laid_out,
+    layout_of,
+)
+from bestline.reading.text.passes import FoundTable, TextBlocks, blocks_of
 
 MAX_COLUMNS = 100_000
 MAX_LINES_SEARCHED = 100_000
@@ -24,32 +31,34 @@ _LINES_ABOVE = 1_000
 
 
 class Text:
-    """`peek` yields the origin's blocks without using them up."""
+    """`peek` yields the source's blocks without using them up."""
 
-    def __init__(self, origin: Origin, options: ReadOptions, peek: Chunks | None = None) -> None:
+    def __init__(
+        self, source: TextBlocks, options: ReadOptions, peek: Chunks | None = None
+    ) -> None:
         self._options, self._first_line, head = options, 1, b""
         lines, growth, first_number = 0, 1.0, 0
         # A header may be named far down the file. Only the last lines above it are kept.
         far_above = (options.header_line or 0) - _LINES_ABOVE
-        for data, done in peek or origin.blocks():
+        for data, done in peek or source.blocks():
             first_number = first_number or 1 + re.split(rb"\d", data[:4096])[0].count(b"\n")
-            head, growth = head + data, (origin.size or done) / max(done, 1)
+            head, growth = head + data, (source.size or done) / max(done, 1)
             lines += count_byte(data, "\n")
             if (passed := min(far_above, lines + 1) - self._first_line) > 0:
                 head, self._first_line = head.split(b"\n", passed)[-1], self._first_line + passed
             if lines > (options.header_line or -1):
                 break
-        self._origin = origin._replace(
-            rows_hint=origin.size and int(growth * lines),
+        self._source = source._replace(
+            rows_hint=source.size and int(growth * lines),
             text_bytes=int(growth * len(head)),
             passed=range(first_number, self._first_line) if first_number else range(0),
         )
         self._head = head.decode()
         self._is_whole = len(head) < streams.CHUNK_BYTES and self._first_line == 1
-        self._dialects = likely_dialects(self._head, options, origin.unit)
-        self._runs: dict[object, list[Run]] = {}
+        self._dialects = likely_dialects(self._head, options, source.unit)
+        self._candidates: dict[object, list[Candidate]] = {}
 
-    def find(self, request: Request) -> TextTable:
+    def find(self, request: Request) -> FoundTable:
         is_across = self._options.across
         if is_across and not self._is_whole:
             raise DataError("series along rows can be read only from a file of up to 4 MB")
@@ -73,12 +82,12 @@ class Text:
         if header and request.excludes(header.line) and (is_same or self._options.header_line):
             problem = f"is the header, not a row to exclude; {header.unit}s count from the very top"
             raise header.error(problem, Mend("header_line", 0, "if it is no header"))
-        return TextTable(self._origin, layout, request, lambda: self._rows(layout.dialect))
+        return FoundTable(self._source, layout, request, lambda: self._rows(layout.dialect))
 
-    def _of_points(self, points: across.Points, request: Request) -> TextTable:
+    def _of_points(self, points: across.Listing, request: Request) -> FoundTable:
         options = self._options._replace(separator=points.separator, header_line=None)
         description = "series along rows" if points.separator else "pairs"
-        text = Text(origin_of(points.text(), "point", description), options)
+        text = Text(blocks_of(points.text(), "point", description), options)
         dialect, names = text._dialects[0], points.names
         rows = (row for row in text._rows(dialect, request) if row.values)
         sample = list(islice(rows, SAMPLE_ROWS)) or [dialect.row("")]
@@ -86,7 +95,7 @@ class Text:
         layout = laid_out(dialect, heading, sample, len(names or sample[0].cells))
         if request.y and not request.x:  # x is then the top row
             layout.columns[1:] = [column._replace(usable=False) for column in layout.columns[1:]]
-        return TextTable(text._origin, layout, request, lambda: text._rows(dialect), points.unused)
+        return FoundTable(text._source, layout, request, lambda: text._rows(dialect), points.unused)
 
     def _rows(self, dialect: Dialect, request: Request | None = None) -> Iterator[Row]:
         """Yield the first rows, without any that the request excludes."""
@@ -117,18 +126,18 @@ class Text:
     def _tables(self, dialect: Dialect, least: int, request: Request) -> list[Layout]:
         """Return the tables up to the first large one that suits. Their rows are parsed once."""
         key = dialect, least, request.exclude
-        if runs := self._runs.get(key):
-            tables = [layout_of(run, request) for run in runs]
-            if len(runs[-1].rows) < SAMPLE_ROWS or tables[-1].suits(request):
+        if candidates := self._candidates.get(key):
+            tables = [layout_of(candidate, request) for candidate in candidates]
+            if len(candidates[-1].rows) < SAMPLE_ROWS or tables[-1].suits(request):
                 return tables
-        runs, tables = [], []
-        for run in runs_of(self._rows(dialect, request), dialect, least):
-            runs.append(run)
-            tables.append(layout_of(run, request))
-            is_large = len(run.rows) == SAMPLE_ROWS and tables[-1].suits(request)
+        candidates, tables = [], []
+        for candidate in candidates_in(self._rows(dialect, request), dialect, least):
+            candidates.append(candidate)
+            tables.append(layout_of(candidate, request))
+            is_large = len(candidate.rows) == SAMPLE_ROWS and tables[-1].suits(request)
             if is_large or self._options.header_line is not None:
                 break
-        self._runs[key] = runs
+        self._candidates[key] = candidates
         return tables
 
     def _no_table(self) -> DataError:

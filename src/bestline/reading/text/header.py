@@ -80,7 +80,8 @@ def is_setting(row: Row, first: Row, is_apart: bool) -> bool:
     if row.kind(row.start) != WORD or row.is_bare:
         return row.kinds == DATE and first.kind(0) != DATE
     if first.kind(row.start) == WORD:  # the table's own rows start with a label too
-        return not row.values or ":" in row.text or row.filled > first.filled
+        is_short = is_apart and row.filled < first.filled - 1
+        return not row.values or ":" in row.text or row.filled > first.filled or is_short
     return is_apart or row.filled != first.filled or bool(re.search("[:=]", row.text))
 
 

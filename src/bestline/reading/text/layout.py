@@ -23,7 +23,7 @@ from bestline.sums.sums import Array
 IN_STEP = 1.5  # x runs on if its step is at most this many times its largest so far
 
 
-class Run(NamedTuple):
+class Candidate(NamedTuple):
     """The first rows of numbers that follow one another, and the lines since the last such run."""
 
     dialect: Dialect
@@ -72,22 +72,22 @@ class Layout(NamedTuple):
         return f"{self.dialect.unit} {self.line} ({listing(names[:6]) or 'no header'})"
 
 
-def runs_of(rows: Iterable[Row], dialect: Dialect, least: int) -> Iterator[Run]:
+def candidates_in(rows: Iterable[Row], dialect: Dialect, least: int) -> Iterator[Candidate]:
     """Yield each run of rows with `least` values or more, as soon as enough of it is seen."""
-    run, gap = Run(dialect, [], []), []
+    candidate, gap = Candidate(dialect, [], []), []
     for row in rows:
         is_above = row.line <= (dialect.options.header_line or 0)
         if row.values < least or len(row.cells) < 2 or row.is_remark or is_above:
             gap.append(row)
             continue
-        if not run.rows or _starts_table(row, gap, run.rows):
-            yield from [run] * (0 < len(run.rows) < SAMPLE_ROWS)
-            run = Run(dialect, gap, [])
-        if len(run.rows) < SAMPLE_ROWS:
-            run.rows.append(row)
-            yield from [run] * (len(run.rows) == SAMPLE_ROWS)
+        if not candidate.rows or _starts_table(row, gap, candidate.rows):
+            yield from [candidate] * (0 < len(candidate.rows) < SAMPLE_ROWS)
+            candidate = Candidate(dialect, gap, [])
+        if len(candidate.rows) < SAMPLE_ROWS:
+            candidate.rows.append(row)
+            yield from [candidate] * (len(candidate.rows) == SAMPLE_ROWS)
         gap = []
-    yield from [run] * (0 < len(run.rows) < SAMPLE_ROWS)
+    yield from [candidate] * (0 < len(candidate.rows) < SAMPLE_ROWS)
 
 
 def _starts_table(row: Row, gap: Sequence[Row], rows: Sequence[Row]) -> bool:
@@ -104,8 +104,8 @@ def _starts_table(row: Row, gap: Sequence[Row], rows: Sequence[Row]) -> bool:
     return any(each.kinds.count(WORD) > 1 for each in gap)
 
 
-def layout_of(run: Run, request: Request) -> Layout:
-    dialect, above, rows = run
+def layout_of(candidate: Candidate, request: Request) -> Layout:
+    dialect, above, rows = candidate
     if dialect.options.header_line is None:
         # Names may be values too: years that were asked for, or "450 nm" over plain numbers.
         kinds, wanted = _kinds(rows[len(rows) // 2 :]), request.header_names(len(rows[0].cells))

@@ -16,7 +16,7 @@ from bestline.reading.text.layout import Layout
 NEAR_END = 2_000  # lines at each end of a block, where labels are first sought
 
 
-class Wanted(NamedTuple):
+class Chosen(NamedTuple):
     """The 0-based columns to split out. Those in `plain` may be parsed as numbers at once."""
 
     numbers: Sequence[int]
@@ -25,7 +25,7 @@ class Wanted(NamedTuple):
     missing: set[str]  # the marks met so far, which Polars can then take as it parses
 
 
-class Part(NamedTuple):
+class SplitBlock(NamedTuple):
     """A row for each line, or for several if a quoted cell spans them."""
 
     offsets: range | Indices  # of each row's line, from the block's first
@@ -39,7 +39,7 @@ class Part(NamedTuple):
     is_last: bool = False
 
 
-def split(data: bytes, layout: Layout, wanted: Wanted, mark: str | None) -> Part:
+def split(data: bytes, layout: Layout, chosen: Chosen, mark: str | None) -> SplitBlock:
     text, width, fewest = data.decode(), len(layout.kinds), layout.fewest_cells
     records, rows = layout.dialect.split(text.replace("\r\n", "\n"))
     line_count, misshapen = text.count("\n"), []
@@ -51,12 +51,12 @@ def split(data: bytes, layout: Layout, wanted: Wanted, mark: str | None) -> Part
         rows = [row if len(row) >= width else row + [""] * width for row in rows]
 
     numbers = [
-        cells_of([row[i] for row in rows], mark if i in wanted.plain else None)
-        for i in wanted.numbers
+        cells_of([row[i] for row in rows], mark if i in chosen.plain else None)
+        for i in chosen.numbers
     ]
-    keys = [[row[i].strip().replace(GLUE, " ") or None for row in rows] for i in wanted.keys]
+    keys = [[row[i].strip().replace(GLUE, " ") or None for row in rows] for i in chosen.keys]
     odd = np.array(misshapen, int)
-    return Part(
+    return SplitBlock(
         offsets,
         line_count,
         numbers,

@@ -24,29 +24,29 @@ from bestline.sums import engine
 _SHORT_BYTES = 4096
 
 
-class Origin(NamedTuple):
+class TextBlocks(NamedTuple):
     """Where a text's blocks come from. Its lines are called `unit`s."""
 
     blocks: Callable[[], Chunks]
     size: int | None  # as stored
     unit: str = "line"
     description: str = ""
-    # Adds what only the origin knows to a block, given the columns of x and y.
+    # Adds what only a sheet knows to a block, given the columns of x and y.
     remark: Callable[[Block, Sequence[int]], Block] = lambda block, _: block
     rows_hint: int | None = None
     text_bytes: int = 0
     passed: range = range(0)  # the lines far above a chosen header, which are never parsed
 
 
-def origin_of(text: str, unit: str, description: str) -> Origin:
+def blocks_of(text: str, unit: str, description: str) -> TextBlocks:
     data = text.encode(errors="replace")
-    return Origin(lambda: iter([(data, len(data))]), len(data), unit, description)
+    return TextBlocks(lambda: iter([(data, len(data))]), len(data), unit, description)
 
 
-class TextTable(NamedTuple):
+class FoundTable(NamedTuple):
     """`rows` yields the rows at the start of the text, and `unused` are not in the text."""
 
-    origin: Origin
+    source: TextBlocks
     layout: Layout
     request: Request
     rows: Callable[[], Iterator[Row]]
@@ -58,10 +58,10 @@ class TextTable(NamedTuple):
 
     @property
     def rows_hint(self) -> int | None:
-        return self.origin.rows_hint
+        return self.source.rows_hint
 
     def resolve(self, request: Request) -> list[ColumnInfo]:
-        if self.origin.unit != "point":
+        if self.source.unit != "point":
             rows = (row for row in self.rows() if not self.request.excludes(row.line))
             top = next(
                 (r for r in rows if r.line >= self.layout.heading.start), self.layout.sample[0]
@@ -89,7 +89,9 @@ class TextTable(NamedTuple):
 
 
 class TextPass:
-    def __init__(self, table: TextTable, numbers: list[ColumnInfo], keys: list[ColumnInfo]) -> None:
+    def __init__(
+        self, table: FoundTable, numbers: list[ColumnInfo], keys: list[ColumnInfo]
+    ) -> None:
         self._table, dialect, start = table, table.layout.dialect, table.layout.heading.start
         others = [cell for column in table.columns if column.usable for cell in column.sample]
         # A sheet may hold true dates beside dates as text, which are all that a format is for.
@@ -103,14 +105,14 @@ class TextPass:
             c.source for c in numbers if c.errors_of or (self.values.dates and c is numbers[0])
         }
         sources = [[column.source for column in each] for each in (numbers, keys)]
-        self._wanted = parts.Wanted(sources[0], sources[1], set(sources[0]) - texts, set())
-        self.body = Body(table.layout, table.request, self._wanted, self.values, self._top)
+        self._chosen = parts.Chosen(sources[0], sources[1], set(sources[0]) - texts, set())
+        self.body = Body(table.layout, table.request, self._chosen, self.values, self._top)
         self.last, self.unit, self.summaries = start - 1, dialect.unit, self.body.summaries.lines
 
     def blocks(self) -> Generator[tuple[Block, int], None, None]:
-        origin = self._table.origin
+        source = self._table.source
         yield self._above(), 0
-        texts = _with_last(_from_line(origin.blocks(), self.last + 1))
+        texts = _with_last(_from_line(source.blocks(), self.last + 1))
         # Until a block has shown the decimal mark, there is little to gain by working ahead.
         first = map(self._split, islice(texts, 0 if self.values.mark else 1))
         later = chain(first, engine.map_ahead(self._split, texts))
@@ -123,13 +125,13 @@ class TextPass:
             lines = (
                 range(line, line + len(offsets)) if isinstance(offsets, range) else offsets + line
             )
-            block = self.body.read(part, Places(lines, ((origin.unit, ""),)), last_line)
-            yield origin.remark(block, self._wanted.numbers[:2]), done
+            block = self.body.read(part, Places(lines, ((source.unit, ""),)), last_line)
+            yield source.remark(block, self._chosen.numbers[:2]), done
 
-    def _split(self, text: tuple[bytes, int, bool]) -> tuple[parts.Part, int]:
+    def _split(self, text: tuple[bytes, int, bool]) -> tuple[parts.SplitBlock, int]:
         (data, done, is_last), part = text, None
-        job = data, self._table.layout, self._wanted, self.values.mark
-        if engine.is_worth_polars(max(self._table.origin.text_bytes, len(data))):
+        job = data, self._table.layout, self._chosen, self.values.mark
+        if engine.is_worth_polars(max(self._table.source.text_bytes, len(data))):
             from bestline.reading import fast
 
             part = fast.split(*job)
@@ -145,23 +147,23 @@ class TextPass:
             if row.values >= min(row.filled, 2 + is_spaced * row.filled // 2)  # unlike a title
             and not (row.is_comment or row in excluded or row == layout.heading.header)
         ]
-        lines = np.fromiter(chain(self._table.origin.passed, (r.line for r in skipped)), np.int64)
+        lines = np.fromiter(chain(self._table.source.passed, (r.line for r in skipped)), np.int64)
         places = Places(lines, _places(skipped or layout.sample).labels)
         entry = entry_for(Reason("skipped", "outside the table"), places, np.arange(len(lines)))
-        cells = [cells_of([row.cell(i) for row in excluded]) for i in self._wanted.numbers]
+        cells = [cells_of([row.cell(i) for row in excluded]) for i in self._chosen.numbers]
         columns, _ = self.values.read(cells, _places(excluded), np.zeros(len(excluded), bool))
-        keys = [[row.cell(i) or None for row in excluded] for i in self._wanted.keys]
+        keys = [[row.cell(i) or None for row in excluded] for i in self._chosen.keys]
         return Block(columns, keys, _places(excluded), NOTHING_LEFT_OUT.with_entries(entry))
 
     def describe(self) -> list[str]:
-        layout, origin = self._table.layout, self._table.origin
-        header = f"header on {origin.unit} {layout.line}" if layout.heading.header else "no header"
+        layout, source = self._table.layout, self._table.source
+        header = f"header on {source.unit} {layout.line}" if layout.heading.header else "no header"
         words = {
             "point": [],
             "row": [header],
             "line": [header, f"separated by {layout.dialect.name}"],
         }
-        return [*filter(None, [origin.description]), *words[origin.unit], *self.values.describe()]
+        return [*filter(None, [source.description]), *words[source.unit], *self.values.describe()]
 
 
 def _places(rows: Sequence[Row]) -> Places:

@@ -15,7 +15,7 @@ from bestline.reading.cells.shapes import Extent, extent_of
 from bestline.reading.text import proofs
 from bestline.reading.text.dialect import Row
 from bestline.reading.text.layout import IN_STEP, Layout, last_step
-from bestline.reading.text.parts import NEAR_END, Wanted
+from bestline.reading.text.parts import NEAR_END, Chosen
 from bestline.reading.text.proofs import (
     LIKELY,
     NO_ROWS,
@@ -48,7 +48,7 @@ _UNLABELLED = Label("", ("sum",), is_vague=True)  # marked by a gap above, or by
 _TRIED = 20  # rows of a label, before it is taken for a category
 
 
-class Rows(NamedTuple):
+class DataRows(NamedTuple):
     """A block's rows of data: x and y, each whole row, and those that have a gap above."""
 
     xy: Sequence[Array]
@@ -61,8 +61,8 @@ class Rows(NamedTuple):
 class Summaries:
     """Finds the summary rows of one table, block after block. `lines` are the first of them."""
 
-    def __init__(self, layout: Layout, wanted: Wanted) -> None:
-        self._layout, self._xy, self._keys = layout, wanted.numbers[:2], wanted.keys
+    def __init__(self, layout: Layout, chosen: Chosen) -> None:
+        self._layout, self._xy, self._keys = layout, chosen.numbers[:2], chosen.keys
         self._recent: Sequence[Statistics] = NO_ROWS  # since the last summary
         self._earlier: Sequence[Statistics] = NO_ROWS
         self._labels, self._categories, self._proven = [*LABELS], set[Label](), set[Label]()
@@ -88,7 +88,7 @@ class Summaries:
         return True
 
     @np.errstate(all="ignore")
-    def find(self, rows: Rows) -> list[int]:
+    def find(self, rows: DataRows) -> list[int]:
         """Return the summary rows, or stop at rows that have two readings."""
         proof = Proofs(rows.xy, rows.gaps, self._recent, self._earlier)
         if not self._top and WORD in self._layout.kinds:
@@ -124,7 +124,7 @@ class Summaries:
         _ask([rows.at(k) for k in left if not math.isnan(sum(proof.point(k)))])
         return found
 
-    def _learn_label(self, rows: Rows, proof: Proofs) -> None:
+    def _learn_label(self, rows: DataRows, proof: Proofs) -> None:
         """If a row sums all those above it, its label means Total, in whatever language."""
         x, y = (abs(np.nancumsum(c[:NEAR_END]) / c[:NEAR_END] - 2) < 1e-3 for c in rows.xy)
         for k in np.flatnonzero(x & y)[:3].tolist():
@@ -138,7 +138,7 @@ class Summaries:
                 new = [word for word in words if not LABELS[0].is_in(word)]
                 self._labels += [Label(word, ("sum",)) for word in new[:1]]
 
-    def _marks(self, rows: Rows, proof: Proofs) -> dict[int, Label]:
+    def _marks(self, rows: DataRows, proof: Proofs) -> dict[int, Label]:
         """Return the marked rows. A label on many rows that it does not fit is a category."""
         marked = self._bearing(rows)
         many = _TRIED if self._top else min(_TRIED, len(rows.xy[0]) - 1)  # or on every row
@@ -155,7 +155,7 @@ class Summaries:
             if self._is_mark(label, rows.at(k), alike)
         }
 
-    def _bearing(self, rows: Rows) -> dict[Label, list[int]]:
+    def _bearing(self, rows: DataRows) -> dict[Label, list[int]]:
         """Return the rows that may bear each label. Most of a long block is not searched."""
         dialect, sample, unlabelled = self._layout.dialect, self._layout.sample, {*rows.gaps} - {0}
         others = [i for i in range(len(self._layout.kinds)) if i not in self._xy]
@@ -196,7 +196,7 @@ class Summaries:
         return not label.words
 
     def _judged(
-        self, marks: dict[int, Label], verdicts: dict[int, int], rows: Rows, doubtful: list[int]
+        self, marks: dict[int, Label], verdicts: dict[int, int], rows: DataRows, doubtful: list[int]
     ) -> list[int]:
         """Return the summary rows, and add to the doubtful. A label means one thing in a table."""
         closing = size = len(rows.xy[0])
@@ -237,7 +237,7 @@ class Summaries:
         self._earlier = list(map(Statistics.plus, self._earlier, added))
 
 
-def _end_named(rows: Rows, last: list[int]) -> bool:
+def _end_named(rows: DataRows, last: list[int]) -> bool:
     """Tell whether these rows end the table, and each has a word that the row above it lacks."""
     return last[-1] == len(rows.xy[0]) - 1 and all(
         any(
