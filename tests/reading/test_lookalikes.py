@@ -79,6 +79,7 @@ def test_no_row_is_lost_to_its_label_or_its_layout(text):
         "St. Dev.,3.81,21.83\nAvg.,6,55",
         "Range,10,56",
         "SEM,1.703,9.762",
+        "m and c,5.621,21.28",
         "Variance,14.5,476.5",
     ],
 )
@@ -89,6 +90,7 @@ def test_statistics_below_the_table_in_any_language(bottom):
 @pytest.mark.parametrize(
     "text",
     [
+        f"{LABELLED}Check,6,55\n",
         f"{LABELLED}Uncertainty,0.2,1.5\n",
         f"t,v\n{DATA}6,55\n3.81,21.83\n",
         f"t,v\n{DATA}\n0.2,1.5\n",
@@ -99,9 +101,19 @@ def test_last_rows_that_nothing_both_marks_and_proves(text):
     assert answers(text)[0] == POINTS
 
 
+def test_a_known_label_on_a_statistic_that_lies_amid_the_data():
+    points = [(1, 20), (2, 23), (3, 31), (4, 30), (5, 33)]
+    text = "".join(f"a,{x},{y}\n" for x, y in points)
+    assert rows(f"k,t,v\n{text}Variance,2.5,31.3\n") == points
+
+
 def test_rows_that_run_on_below_a_total_or_a_gap_are_data():
     assert rows(f"{LABELLED}Total,30,275\nf,13,90\n") == [*POINTS, (13, 90)]
     assert rows(f"t,v\n{DATA}\n13,90\n") == [*POINTS, (13, 90)]
+
+
+def test_replicates_that_add_up_below_a_gap_are_not_dropped():
+    assert len(answers("t,v\n0,0\n0,0\n4,0.3\n4,0.2\n\n8,0.5\n8,0.6\n12,0.8\n")[1]) == 7
 
 
 def test_a_series_that_doubles_is_not_its_own_total():

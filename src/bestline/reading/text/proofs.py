@@ -17,6 +17,7 @@ UNPROVEN, LIKELY, PROVEN = range(3)
 # With no label to go by, a match counts by how rarely data would give it by accident.
 PROVEN_BELOW, LIKELY_BELOW = 1 / 4000, 1 / 300
 LAST_ROWS = 8  # among which a table's closing summaries start
+_FEW_ROWS = 1_000  # under so few rows, a sheet may print their slope and intercept
 _TELLING = "sum", "mean", "sd", "population sd", "variance", "standard error"
 
 
@@ -117,10 +118,7 @@ class Proofs(NamedTuple):
         summed = list(map(Statistics.plus, self.earlier, map(statistics_of, parts)))
         for first in range(start, size):
             others = [k for k in apart if k < first] + [*range(first, size)]
-            chances = (
-                self.chance(self.point(k), summed, others, k in set_off)
-                for k in others[first - size :]
-            )
+            chances = (self.chance(self.point(k), summed, others) for k in range(first, size))
             run = list(takewhile(lambda chance: chance < 1, chances))
             # Any of these rows might match by accident, but few of them end the table.
             prior = 1 / 50 if first in set_off else 1 if first + len(run) == size else 20
@@ -135,11 +133,7 @@ class Proofs(NamedTuple):
         return [], 1
 
     def chance(
-        self,
-        point: list[float],
-        summed: Sequence[Statistics],
-        apart: Sequence[int],
-        is_set_off: bool = False,
+        self, point: list[float], summed: Sequence[Statistics], apart: Sequence[int]
     ) -> float:
         """Return roughly how often a row of data would match one statistic in x and y so well."""
         if min(each.n for each in summed) < 3:
@@ -154,7 +148,7 @@ class Proofs(NamedTuple):
             return slope, intercept, np.ptp(np.append(y - slope * x, point[1] - slope * point[0]))
 
         exact = {name: [each.get(name) for each in summed] for name in _TELLING}
-        exact |= {"line": [*line()[:2]]} if is_set_off else {}  # as a spreadsheet prints it
+        exact |= {"line": [*line()[:2]]} if summed[0].n < _FEW_ROWS else {}
         chances = [1.0]
         for name, values in exact.items():
             widths = list(map(_match, point, values, summed))

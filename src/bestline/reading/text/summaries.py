@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -100,10 +101,17 @@ class Summaries:
             apart = proven | {k for k in marks if not marks[k].is_vague}
             set_off = {k for k in marks if marks[k] == _UNLABELLED} | {k + 1 for k in proven}
             last, chance = proof.of_last(apart, set_off)
-            if chance < proofs.PROVEN_BELOW and (last[0] in set_off or _end_named(rows, last)):
+            is_proven = chance < proofs.PROVEN_BELOW
+            if is_proven and (last[0] in {*marks, *set_off} or _end_named(rows, last)):
                 for k in last:
                     marks[k], verdicts[k] = marks.get(k, _UNLABELLED), PROVEN
             doubtful = [k for k in last if verdicts.get(k) != PROVEN]
+        # On a line through zero, 10 after 0, 0, 5 and 5 adds up too, but it keeps x in order.
+        x = rows.xy[0]
+        for k in [k for k in marks if k and verdicts[k] == PROVEN and not marks[k].words]:
+            if x[k - 1] <= x[k] <= x[k + 1 if k + 1 < len(x) else k - 1]:
+                verdicts[k] = LIKELY
+                doubtful.append(k)
         found = self._judged(marks, verdicts, rows, doubtful)
         self.lines += [rows.at(k).line for k in found[: max(MOST_RUNS - len(self.lines), 0)]]
 
@@ -238,14 +246,13 @@ class Summaries:
 
 
 def _end_named(rows: DataRows, last: list[int]) -> bool:
-    """Tell whether these rows end the table, and each has a word that the row above it lacks."""
-    return last[-1] == len(rows.xy[0]) - 1 and all(
-        any(
-            row.kind(i) == WORD and cell != rows.at(k - 1).cell(i)
-            for i, cell in enumerate(row.cells)
-        )
-        for k, row in zip(last, map(rows.at, last), strict=True)
-    )
+    """Tell whether these rows end the table, each with a new word. A lone mean may be a check."""
+    is_amid = all(np.nanmin(c[:-1]) < c[-1] < np.nanmax(c[:-1]) for c in rows.xy)
+    words = [
+        {*compress(r.cells, map(WORD.__eq__, r.kinds))} for r in map(rows.at, [last[0] - 1, *last])
+    ]
+    is_named = all(own - above for above, own in pairwise(words))
+    return last[-1] == len(rows.xy[0]) - 1 and is_named and not (is_amid and len(last) == 1)
 
 
 def _out_of_order(x: Array) -> Indices:
