@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ UNPROVEN, LIKELY, PROVEN = range(3)
 # With no label to go by, a match counts by how rarely data would give it by accident.
 PROVEN_BELOW, LIKELY_BELOW = 1 / 4000, 1 / 300
 LAST_ROWS = 8  # among which a table's closing summaries start
-_FEW_ROWS = 1_000  # under so few rows, a sheet may print their slope and intercept
+_FEW_ROWS = 100  # under so few rows, a sheet may print their slope and intercept
 _TELLING = "sum", "mean", "sd", "population sd", "variance", "standard error"
 
 
@@ -139,6 +140,7 @@ class Proofs(NamedTuple):
         if min(each.n for each in summed) < 3:
             return 1
 
+        @cache
         def line() -> tuple[float, float, float]:
             """Return the slope and intercept without the rows `apart`, and the residuals' range."""
             x, y = (np.delete(column, apart) for column in self.xy)
@@ -217,8 +219,8 @@ def _match(value: float, exact: float, summed: Statistics) -> float:
 
     It must agree to its last digit, allowing for rounded terms. Zeros prove nothing.
     """
-    if not (value and math.isfinite(value)):
-        return 0
+    if not (value and abs(value - exact) <= max(0.501, 1e-3 * abs(value)) < math.inf):
+        return 0  # as nearly always, and this is quick
     digit = 10.0 ** int(Decimal(f"{value:.12g}").normalize().as_tuple().exponent)
     if math.isclose(value, exact, rel_tol=1e-11):
         return digit / summed.n
