@@ -202,3 +202,21 @@ def test_a_date_and_a_time_in_two_columns(times):
     assert (line.slope, line.n, line.dropped) == (2, 3, 1)
     with refused("line 5 is no time of day"):
         bestline.fit(["day", "time"], "v", data=read_content(text + "2026-03-02,25:10,9", "data"))
+
+
+@pytest.mark.parametrize("label", ["Cal ", "Case ", "Project ", "CA ", ""])
+def test_a_blank_above_numbered_rows_hides_no_header(label):
+    numbered = "".join(f"{label}{k},std,{x},{y}\n" for k, (x, y) in enumerate(POINTS, 1))
+    fit = fitted(f"id,kind,c,a\nBlank,none,,5\n{numbered}", 3, 4)
+    assert (fit.x_name, fit.n, fit.dropped) == ("c", 5, 1)
+    if label:
+        assert rows(f"id,kind,c,a\n{numbered}") == POINTS
+
+
+def test_a_refusal_names_its_real_cause():
+    with refused("every row of numbers is excluded"):
+        rows("t,v\n" + DATA, exclude=["2-6"])
+    with refused("line 2, column 'k': 'a' is not a number"):
+        rows(LABELLED + "f,3,\ng,4,5\n", "k", "v")
+    with refused("-8888 is far from the other values"):
+        fitted(f"t,v\n{DATA}13,-8888\n")

@@ -18,8 +18,9 @@ from bestline.reading.records import Block
 _NINES = r"-?9{2,}(?:\.9+)?|-9\.99+"
 _MISSING = r"(?i:missing|null\b|no[ _]?data|fill[ _]?value|fehl(?:wert|end|kenn)|undefined|invalid)"
 _NUMBER = r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?"
-# Well logs, 16-bit sensors, bench meters and netCDF have codes of their own.
-_CODES = {-999.25, -32767, -32768, 9.9e37, -9.9e37, 9.91e37, 9.96921e36, -9.99e33} | {
+# Surveys, well logs, 16-bit sensors, bench meters and netCDF have codes of their own.
+_CODES = {-777, -888, -7777, -8888, -999.25, -32767, -32768}
+_CODES |= {9.9e37, -9.9e37, 9.91e37, 9.96921e36, -9.99e33} | {
     float(text)
     for sign, whole, decimals in product(("", "-"), range(1, 10), range(7))
     if re.fullmatch(_NINES, text := f"{sign}{'9' * whole}.{'9' * decimals}".rstrip("."))

@@ -8,7 +8,7 @@ import numpy as np
 from bestline.errors import Mend
 from bestline.ledger import Indices, Places, Reason, entry_for
 from bestline.reading.cells.faults import in_spans, leave_out
-from bestline.reading.cells.forms import ABSENT, VALUES
+from bestline.reading.cells.forms import ABSENT, VALUES, WORD
 from bestline.reading.cells.shapes import floats_of, known_extents, without
 from bestline.reading.cells.values import Values, kind_of_shape
 from bestline.reading.names import Request
@@ -61,6 +61,8 @@ class Body:
         if other_table := self._breaks.other_table:
             is_below = places.of(np.arange(len(roles))) >= other_table
             roles[is_below & ~np.isin(roles, (Role.EXCLUDED, Role.BLANK))] = Role.OTHER_TABLE
+        if any(self._layout.kinds[i] == WORD for i in self._xy):  # its cells are the fault to name
+            self._values.read(part.numbers, places, roles == 0)
         self._breaks.check(last_line, part.is_last)
 
         columns, ledger = self._values.read(part.numbers, places, roles == 0)

@@ -26,6 +26,7 @@ from bestline.reading.text.passes import FoundTable, TextBlocks, blocks_of
 
 MAX_COLUMNS = 100_000
 MAX_LINES_SEARCHED = 100_000
+_ALL_EXCLUDED = "every row of numbers is excluded; leave at least two in"
 _FEW_ROWS = 5
 _LINES_ABOVE = 1_000
 
@@ -120,7 +121,7 @@ class Text:
             if largest and not request.header_names(len(largest.kinds)):
                 break  # only a name could show that another separator is right
         if largest is None:
-            raise self._no_table()
+            raise DataError(_ALL_EXCLUDED) if request.exclude else self._no_table()
         return largest
 
     def _tables(self, dialect: Dialect, least: int, request: Request) -> list[Layout]:
