@@ -220,3 +220,18 @@ def test_a_refusal_names_its_real_cause():
         rows(LABELLED + "f,3,\ng,4,5\n", "k", "v")
     with refused("-8888 is far from the other values"):
         fitted(f"t,v\n{DATA}13,-8888\n")
+
+
+@pytest.mark.parametrize(
+    "first", ["start,3,16,redo: spilled", "Blank,3,16,", "Stock,3,NA,Zero", "Zero,,16,0"]
+)
+@pytest.mark.parametrize("label", ["2026-03-0{}", "{}a", "1:{}", ""])
+def test_an_odd_first_row_hides_no_header(first, label):
+    rest = "".join(f"{label.format(k)},{x},{y},{k}b\n" for k, (x, y) in enumerate(POINTS, 2))
+    fit = fitted(f"id,c,a,remark\n{first}\n{rest}", 2, 3)
+    assert (fit.x_name, fit.n + fit.dropped) == ("c", 6)
+
+
+def test_a_clock_after_a_label_starts_no_list():
+    lines = "".join(f"Mon\t10:1{k}\t{x}\t{y}\n" for k, (x, y) in enumerate(POINTS))
+    assert rows(f"day\tat\tt\tv\n{lines}", 3, 4) == POINTS

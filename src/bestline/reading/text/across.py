@@ -15,9 +15,9 @@ from bestline.reading.text.dialect import Row, likely_dialects
 from bestline.reading.text.header import could_be_header, is_names
 from bestline.reading.text.layout import Layout
 
-# A name, then values in brackets over any number of lines, or bare on one.
+# A name, then values in brackets over any number of lines, or bare on one. 10:30 is no list.
 _LIST = (
-    r"(?m)^[ \t]*([^\W\d][^=:\n,;]{0,40}?)[ \t]*(?:=|:|<-)[ \t]*"
+    r"(?m)^[ \t]*([^\W\d][^=:\n,;]{0,40}?)[ \t]*(?:=|(?<!\d):|:(?!\d)|<-)[ \t]*"
     r"(?:[\w.]*[\[({]+([^\[\](){}]*)[\])}]+|([-+.\d][^\n=:]*$))"
 )
 _PAIR = r"[(\[{](?=[^)]*\d)([^()\[\]{}\n]+)[)\]}]"

@@ -5,7 +5,17 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from bestline.reading.cells.forms import DATE, EMPTY, MEASURE, NUMBER, TYPO, UNIT, VALUES, WORD
+from bestline.reading.cells.forms import (
+    ABSENT,
+    DATE,
+    EMPTY,
+    MEASURE,
+    NUMBER,
+    TYPO,
+    UNIT,
+    VALUES,
+    WORD,
+)
 from bestline.reading.names import Request, fold
 from bestline.reading.text.dialect import Dialect, Row
 
@@ -67,7 +77,9 @@ def is_names(row: Row, kinds: str) -> bool:
     pairs = [(row.kind(i), kind) for i, kind in enumerate(kinds) if kind in VALUES]
     words = sum(own == WORD for own, _ in pairs)
     if any(own == kind for own, kind in pairs):
-        return words >= 2 and row.values < 2 and not row.is_comment and ":" not in row.cells[0]
+        has_gap = any(own in ABSENT and kind == NUMBER for own, kind in pairs[1:])
+        is_remark = row.is_comment or ":" in row.cells[0]
+        return words >= 2 and row.values < 2 and not (has_gap or is_remark)
     others = sum(own in MEASURE + DATE for own, _ in pairs)  # as "450 nm" over plain numbers
     if row.is_bare and any(own == TYPO for own, _ in pairs):
         return False

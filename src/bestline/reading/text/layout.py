@@ -98,7 +98,8 @@ def _starts_table(row: Row, gap: Sequence[Row], rows: Sequence[Row]) -> bool:
         return False
     if row.start and row.kinds[row.start :] == last.kinds[row.start :] and not gap:
         return False  # a label is written once, or an oscilloscope's settings stand beside the rows
-    if not gap and len(last.kinds) == len(row.kinds) and last.kinds[-1] == row.kinds[-1] == NUMBER:
+    is_aligned = not is_apart and all(len(each.kinds) == len(row.kinds) for each in (last, *gap))
+    if is_aligned and (NUMBER, NUMBER) in zip(last.kinds, row.kinds, strict=True):
         return False  # a blank or a control, named where the other rows are numbered
     was_settings = row.kinds[0] != WORD and all(each.kinds[0] == WORD for each in rows)
     if was_settings and headers.is_setting(last, row, is_apart=bool(gap)):
