@@ -53,6 +53,8 @@ def test_the_simulator_is_accessible_and_fits(visit, width, height, scheme):
         ("dateTicks([10, 3700], 2)", ["1975", "1980"]),
         ("dateTicks([10, 100], 4)", ["Feb 1970", "Mar 1970", "Apr 1970"]),
         ("dateTicks([0.4, 1.3], 4)", ["12:00", "18:00", "1970-01-02", "06:00"]),
+        ("clockTicks([-0.6, 1.6], 5)", ["−12:00", "00:00", "12:00", "24:00", "36:00"]),
+        ("clockTicks([0, 70 / 86400], 3)", ["00:00:00", "00:00:30", "00:01:00"]),
     ],
 )
 @pytest.mark.served_by("server")  # in the site, the modules are one file

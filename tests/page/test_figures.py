@@ -140,3 +140,10 @@ def test_the_steps_are_copied_as_text_and_as_latex(calculator):
     assert re.search(r"m = .* = 8 / 10 = 0\.8\n", text)
     calculate(calculator, POINTS)
     assert r"\frac{8}{10}" in copied(calculator, "Copy as LaTeX")
+
+
+def test_clock_times_are_marked_as_on_a_clock(calculator):
+    calculate(calculator, "time,temp\n09:00,80\n09:30,71\n10:00,65\n11:00,50")
+    calculator.get_by_role("button", name="For hours and minutes").click()
+    marks = settled(calculator).locator("#chart text").all_text_contents()
+    assert {"09:00", "10:00", "11:00", "time"} <= set(marks)

@@ -6,7 +6,7 @@ import numpy as np
 
 from bestline.ledger import Indices
 from bestline.page.calculation import Unknown
-from bestline.show.equation import label_of
+from bestline.show.equation import Equation, label_of
 from bestline.show.picture import Picture
 from bestline.show.view import View
 from bestline.sums.rational import rounded
@@ -20,16 +20,18 @@ def drawing(view: View, unknown: Unknown | None) -> dict[str, object]:
     picture, equation = view.picture, view.equation
     x_axis, y_axis, rows = equation.axis, equation.y_axis, _sample(picture)
     hollow, hollow_label = _hollow(picture)
+    is_clock = _is_clock(equation)
     sampled = (
         f"All {equation.n:,} points are fitted. {len(rows):,} are drawn: "
         "the extremes and a random sample."
     )
     return {
-        "x_label": equation.x_label(),
+        "x_label": label_of(x_axis) if is_clock else equation.x_label(),
         "y_label": label_of(y_axis),
         "x_log": 0 if equation.anchor else x_axis.log_of_base,
         "y_log": y_axis.log_of_base,
         "is_date": x_axis.kind == "date",
+        "is_clock": is_clock,
         "n": equation.n,
         "subtitle": picture.subtitle,
         "sampled": sampled * (len(rows) < equation.n),
@@ -48,6 +50,13 @@ def drawing(view: View, unknown: Unknown | None) -> dict[str, object]:
         "guides": [{"label": label, **_lists(x, y)} for label, x, y in picture.guides],
         "marks": _marks(view, unknown),
     }
+
+
+def _is_clock(equation: Equation) -> bool:
+    """Times such as 09:00 are fitted in days unless told, and nobody reads 0.375 as that."""
+    axis, low, high = equation.axis, equation.x_min, equation.x_max
+    is_in_days = axis.kind == "duration" and axis.per == "day" and not equation.anchor
+    return is_in_days and max(-low, high) <= 2 and (high - low) * 86_400 >= 1
 
 
 def _lists(x: Array, y: Array, **others: Array) -> dict[str, object]:

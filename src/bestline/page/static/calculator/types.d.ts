@@ -40,6 +40,7 @@ export interface Picture {
   x_log: number;
   y_log: number;
   is_date: boolean;
+  is_clock: boolean;
   subtitle: string;
   sampled: string;
   unit: string;

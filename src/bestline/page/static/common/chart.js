@@ -1,5 +1,5 @@
 import { fill } from "./dom.js";
-import { dateTicks, logTicks, numberTicks } from "./ticks.js";
+import { clockTicks, dateTicks, logTicks, numberTicks } from "./ticks.js";
 import { wrapped } from "./wrapping.js";
 
 /** @import { Range } from "./ticks.js" */
@@ -13,6 +13,7 @@ import { wrapped } from "./wrapping.js";
  * @property {string} yLabel
  * @property {string} description what the chart shows, for a screen reader
  * @property {boolean} [isDate]
+ * @property {boolean} [isClock] for x in days, to be marked as hours and minutes
  * @property {number} [xLog] for values that are logs, the natural log of their base
  * @property {number} [yLog]
  */
@@ -136,6 +137,7 @@ export class Chart {
     /** @param {number} room for each label, in ems */
     const ticksFor = (room) => {
       const count = Math.min(9, Math.max(2, (box.right - box.left) / em / room));
+      if (axes.isClock) return clockTicks(axes.x, count);
       return axes.isDate ? dateTicks(axes.x, count) : ticksOf(axes.x, count, axes.xLog);
     };
     const longest = Math.max(...ticksFor(5).map((tick) => tick.text.length));

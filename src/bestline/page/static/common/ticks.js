@@ -86,6 +86,33 @@ const CLOCK_STEPS = [1, 5, 15, 30, 60, 300, 900, 1800, 3600, 10_800, 21_600, 43_
 const DAY_STEPS = [1, 2, 7, 14];
 
 /**
+ * Return a round step in days, and where to cut an ISO time so that it just shows that step.
+ * @param {number} rough in days
+ */
+function timeStep(rough) {
+  const steps = [...CLOCK_STEPS.map((seconds) => seconds / 86_400), ...DAY_STEPS];
+  const seconds = rough * 86_400;
+  const step = seconds < 0.5 ? roundStep(seconds) / 86_400 : (steps.find((s) => s >= rough) ?? 14);
+  const end = seconds < 0.5 ? -1 : seconds <= 30 ? -5 : -8;
+  return { step, end };
+}
+
+/**
+ * Return ticks in hours and minutes, which go on past 24:00 and below zero.
+ * @param {Range} range in days
+ * @param {number} count
+ * @returns {Tick[]}
+ */
+export function clockTicks(range, count) {
+  const { step, end } = timeStep((range[1] - range[0]) / count);
+  return multiples(range, step).map((at) => {
+    const time = new Date(Math.round(Math.abs(at) * DAY));
+    const hours = String(Math.floor(+time / (DAY / 24))).padStart(2, "0");
+    return { at, text: `${at < 0 ? "−" : ""}${hours}${time.toISOString().slice(13, end)}` };
+  });
+}
+
+/**
  * Return ticks at whole years, months, days or times of day, in UTC.
  * @param {Range} range in days since 1970
  * @param {number} count
@@ -94,10 +121,7 @@ const DAY_STEPS = [1, 2, 7, 14];
 export function dateTicks(range, count) {
   const rough = (range[1] - range[0]) / count;
   if (rough > 14) return monthTicks(range, rough / 30.44);
-  const steps = [...CLOCK_STEPS.map((seconds) => seconds / 86_400), ...DAY_STEPS];
-  const seconds = rough * 86_400;
-  const step = seconds < 0.5 ? roundStep(seconds) / 86_400 : (steps.find((s) => s >= rough) ?? 14);
-  const end = seconds < 0.5 ? -1 : seconds <= 30 ? -5 : -8;
+  const { step, end } = timeStep(rough);
   return multiples(range, step).map((at) => {
     const [date, time] = new Date(Math.round(at * DAY)).toISOString().split("T");
     return { at, text: time === "00:00:00.000Z" ? date : time.slice(0, end) };
