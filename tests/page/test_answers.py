@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from scipy import stats
 
+import bestline
 from bestline.methods import METHODS
 from bestline.options import ABOUT
 from bestline.page.controls import CONTROLS, control_for, items_in, text_of
@@ -273,3 +274,34 @@ for request in requests:
         assert handle("download", request | {{"kind": kind}})[1]["text"]
 """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=60)
+
+
+@pytest.mark.parametrize(
+    ("last", "settings", "label"),
+    [
+        ("11:00:00", {}, "time"),
+        ("11:00:00", {"per": "hour"}, "time in hours"),
+        ("99:00:00", {}, "time in days"),
+    ],
+)
+def test_an_axis_is_a_clock_only_in_place_of_parts_of_a_day(last, settings, label):
+    picture = ask(f"time,y\n09:00:00,1\n10:00:00,3\n{last},4", **settings)["result"]["picture"]
+    assert (picture["x_label"], picture["is_clock"]) == (label, label == "time")
+
+
+def test_a_saved_report_says_how_its_data_was_read():
+    report = saved("html", "x;y\n1;2,5\n2;4,5\n3;6,1")
+    assert "Read from Points: header on line 1, separated by semicolons, decimal comma." in report
+
+
+@pytest.mark.parametrize("folder", ["private", "private: 12/b", "private | 12"])
+def test_a_report_names_its_files_but_not_their_folder(tmp_path, folder):
+    (tmp_path / folder).mkdir(parents=True)
+    paths = [tmp_path / folder / name for name in ("a&b.csv", "c.csv")]
+    for path in paths:
+        path.write_text("day,y\n13/01/2026,1\n14/01/2026,3\n15/01/2026,4")
+    report = bestline.fit("day", "y", data=bestline.read(paths)).to_html()
+    assert "Read from a&amp;b.csv: header on line 1" in report
+    assert " | c.csv: header on line 1" in report
+    assert report.count("%d/%m/%Y") == 2
+    assert "private" not in report

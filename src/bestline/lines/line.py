@@ -188,6 +188,7 @@ class Line(ABC):
             level,
             self._predictions(predict, level, new_point),
             self._readouts(),
+            self.reading,
             self._dataset.ledger.notes(),
             self._undefined(),
             partial(self._describe, level),

@@ -1,18 +1,21 @@
 """A report as HTML: one self-contained file, or a cell of a notebook."""
 
 import base64
+import re
 from collections.abc import Sequence
 from html import escape
 
 from bestline.show.calibration import Section
 from bestline.show.document import Document, TextTable, as_html
 from bestline.show.picture import Picture, Style
+from bestline.show.terminal import printable
 from bestline.show.view import View
 
 _STYLE = """
 .bestline { font-family: system-ui, sans-serif; line-height: 1.45; max-width: 50rem; }
 .bestline p { margin: .35em 0; }
 .bestline :is(h1, p) { overflow-wrap: anywhere; }
+.bestline .source { font-size: .9em; margin-bottom: 1em; }
 .bestline .result { font-size: 1.35em; font-weight: 600; margin: 0; }
 .bestline .equation { font-size: 1.1em; margin: .6em 0; }
 .bestline .flag, .bestline .note { border-left: 4px solid #999; padding: .2em .7em; }
@@ -52,7 +55,7 @@ def page(view: View, style: Style, svg: bytes | None = None, more: Sequence[Text
     image = (
         _image(view.picture, style) if svg is None else _embedded(svg, "The points and the line")
     )
-    body = as_html([*view.report, *more]) + image
+    body = _source(view) + as_html([*view.report, *more]) + image
     if view.passed_checks.lines:
         body += f"<h2>Checks with no flag</h2>{as_html([view.passed_checks])}"
     if view.steps:
@@ -67,12 +70,19 @@ def calibration_page(sections: Sequence[Section], style: Style) -> str:
         for each in sections
         if each.findings
     )
-    body = f'<div class="findings">{body}</div>'
+    body = f'{_source(sections[0].view)}<div class="findings">{body}</div>'
     for each in sections:
         body += f"<h2>The curve{escape(each.title and f' for {each.title}')}</h2>"
         body += _image(each.picture, style._replace(title=None))
         body += as_html([*each.view.report, *each.curve])
     return _whole(style.title or "Calibration", body)
+
+
+def _source(view: View) -> str:
+    """Name each file and say how it was read. A report is passed on, so folders are left out."""
+    accounts = re.findall(r".*?: .*?(?: \| |$)|.+", printable(view.reading))
+    said = "".join(re.sub(r"^.*[/\\](?=.*: )", "", account) for account in accounts)
+    return said and f'<p class="source">Read from {escape(said)}.</p>\n'
 
 
 def _image(picture: Picture, style: Style) -> str:

@@ -91,6 +91,7 @@ class View:
     level: float
     predictions: Sequence[Prediction]
     readouts: Mapping[str, Readout]
+    reading: str  # how the file was read, if there was one
     left_out: Sequence[str]  # the notes on rows
     undefined: Sequence[str]  # and on statistics
     describe: Callable[[], Description]
