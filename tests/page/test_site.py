@@ -130,6 +130,14 @@ def test_a_browser_with_no_webassembly_is_told(school):
     expect(page.locator(".loading")).to_contain_text("bestline serve")
 
 
+def test_a_page_whose_script_cannot_run_says_what_to_do(school, built):
+    page, address, host = school
+    host.faults[".js"] = "no answer"
+    for place in address, (built / "index.html").as_uri():
+        page.goto(place)
+        expect(page.get_by_text("If this stays, reload")).to_be_visible()
+
+
 def kept(page):
     script = "async () => (await (await caches.open((await caches.keys())[0])).keys())"
     urls = page.evaluate(f"({script})().then(all => all.map(({{url}}) => url))")
