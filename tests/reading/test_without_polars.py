@@ -53,7 +53,7 @@ for name in "csv", "gzip", "zip", "json", "ndjson", "book.xlsx", "parquet":
 """
     *slopes, refusal = printed(code, folder)
     assert slopes == ["3.0"] * 6
-    assert refusal.startswith("parquet: Parquet needs Polars, which is not here; save the table")
+    assert refusal.startswith("parquet: Parquet files cannot be opened here; save the table")
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")

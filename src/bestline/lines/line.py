@@ -187,7 +187,7 @@ class Line(ABC):
             self._equation,
             level,
             self._predictions(predict, level, new_point),
-            self._readouts(),
+            self._readouts,
             self.reading,
             self._dataset.ledger.notes(),
             self._undefined(),

@@ -25,4 +25,4 @@ def readout(value: float, text: str | None = None) -> dict[str, str]:
 
 
 def readouts(view: View) -> dict[str, dict[str, str]]:
-    return {name: readout(*figures) for name, figures in view.readouts.items()}
+    return {name: readout(*figures) for name, figures in view.readouts().items()}

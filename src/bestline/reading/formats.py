@@ -43,7 +43,7 @@ def opened(source: Stream, options: ReadOptions, may_unzip: bool = True) -> Open
             options.refuse(name, "separator", "encoding", "header_line", "across")
             if not engine.has_polars():
                 mend = "save the table as CSV, or use the installed command bestline fit"
-                raise DataError(f"{name} needs Polars, which is not here; {mend}")
+                raise DataError(f"{name} files cannot be opened here; {mend}")
             from bestline.reading.columnar import columnar
 
             return columnar(source, name, options)

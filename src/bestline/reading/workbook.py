@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date, datetime, time, timedelta
+from operator import itemgetter
 from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile
 
@@ -67,7 +68,9 @@ class Workbook:
 
 
 def _as_text(sheet: calamine.CalamineSheet, extras: Extras, options: ReadOptions) -> Text:
-    columns = list(map(list, zip(*sheet.to_python(preserve_errors=True), strict=True)))
+    cells = sheet.to_python(preserve_errors=True)
+    columns = [list(map(itemgetter(k), cells)) for k in range(len(cells[0]) if cells else 0)]
+    del cells  # or the garbage collector keeps looking through its rows
     (top, left), filled = sheet.start or (0, 0), defaultdict(list)
     for (first, column), (last, _) in extras.merged:
         for row in range(first + 1, min(last + 1, top + sheet.height)):
@@ -105,7 +108,9 @@ def _written(column: Sequence[object], mark: str | None) -> list[str]:
     years = [cell.year for cell in others.values() if isinstance(cell, date)]
     has_times = any(isinstance(cell, time | timedelta) for cell in others.values())
     is_timed = has_times and max(years, default=0) < 1905
-    numbers = [0 if row in others else cell for row, cell in enumerate(column)]
+    numbers = list(column)
+    for row in others:
+        numbers[row] = 0
     joined = (repr(numbers)[1:-1] + ", ").replace(".0, ", ", ").replace(", ", "\t")
     if mark is None:  # 12.5 becomes 125e-1
         joined = re.sub(r"\.(\d+)(e.\d+)?", _without_point, joined)

@@ -56,7 +56,8 @@ def label_of(wanted: str | int, labels: list[object]) -> object:
 def take_columns(data: Foreign, wanted: Sequence[object]) -> tuple[list[object], list[str]]:
     """Replace each name with its column, and list the labels. Anything else is passed through."""
     labels = names_in(data)
-    levels = {k: item for k, item in enumerate(wanted) if is_index(item, data)}
+    unknown = [k for k, item in enumerate(wanted) if isinstance(item, str) and item not in labels]
+    levels = {k: wanted[k] for k in unknown if is_index(wanted[k], data)}
     chosen = {
         k: label_of(v, labels) for k, v in enumerate(wanted) if is_name(v) and k not in levels
     }

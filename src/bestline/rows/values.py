@@ -207,11 +207,12 @@ def _from_arrow(values: Foreign, name: str) -> Column:
 
 
 def _from_polars(series: "pl.Series", name: str) -> Column:
+    if (dtype := series.dtype).base_type().__name__ == "Float64" and not series.has_nulls():
+        return Column(series.to_numpy())  # the commonest, without the cost of the imports
     import polars as pl
 
     from bestline.series import column_of_series
 
-    dtype = series.dtype
     if dtype in (pl.String, pl.Categorical, pl.Enum):
         return parse_text(series.cast(pl.String), name)
     if dtype.is_numeric() or dtype.is_temporal() or dtype == pl.Boolean:

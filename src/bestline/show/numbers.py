@@ -47,11 +47,16 @@ def to_place(value: Exact | float, place: int | None, beside: Exact | float = 0)
     """Round to a power of ten, keeping trailing zeros, in the notation of a number `beside` it."""
     if place is None or not -math.inf < value < math.inf:
         return figure(value, 6)
-    sizes = [abs(Fraction(each)) for each in (value, beside) if -math.inf < each < math.inf]
-    steps, most = (round(each / Fraction(10) ** place) for each in (Fraction(value), max(sizes)))
+    steps = _steps(value, place)
+    most = max(abs(steps), abs(_steps(beside, place)) if -math.inf < beside < math.inf else 0)
     leading = place + max(len(str(most)) - 1, not most)
     power = leading if leading < -5 or (leading >= 9 and place > 0) else 0
     return format(Decimal(f"{steps}e{place - power}"), "f") + f"e{power:+d}" * bool(power)
+
+
+def _steps(value: Exact | float, place: int) -> int:
+    above, below = value.as_integer_ratio()
+    return round(Fraction(above * 10 ** max(-place, 0), below * 10 ** max(place, 0)))
 
 
 def with_error(value: Exact | float, error: float) -> str:

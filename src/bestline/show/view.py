@@ -90,7 +90,7 @@ class View:
     equation: Equation
     level: float
     predictions: Sequence[Prediction]
-    readouts: Mapping[str, Readout]
+    readouts: Callable[[], Mapping[str, Readout]]
     reading: str  # how the file was read, if there was one
     left_out: Sequence[str]  # the notes on rows
     undefined: Sequence[str]  # and on statistics

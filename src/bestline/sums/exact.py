@@ -3,6 +3,7 @@
 import math
 import threading
 from operator import mul
+from typing import cast
 
 import numpy as np
 
@@ -13,8 +14,6 @@ from bestline.sums.sums import Array, Sums, Weights, added, epsilon, weight_from
 
 _SLAB_ROWS = 1 << 16  # that share a grid; their products of digits add up inside int64
 _PASS_ROWS = 1 << 13  # that are cut into digits at once, inside the cache; with weights, half
-_SHORT = 2048  # up to here, dot products beat the packing that a matrix product does
-_ONE_THREAD = 1 << 18  # products; past this OpenBLAS wakes threads, which can take milliseconds
 _FEW = 24  # up to here, Python's integers beat the fixed cost of NumPy calls
 
 
@@ -117,14 +116,13 @@ def _products(columns: list[Array], grids: list[digits.Grid]) -> Array:
         digits.multiply(left[:c], right[a:-1], grids[0].bits, left[2 * c + a :], spare)
     else:
         left = right[:-1]
-    if n <= _SHORT:
-        return np.asarray(np.vecdot(left[:, None], right), np.int64)
-    runs = engine.slices(n, _ONE_THREAD // (len(left) * len(right)))
-    return np.asarray(sum(left[:, run] @ right[:, run].T for run in runs), np.int64)
+    # Quicker than a matrix product, which packs its factors first and may wake OpenBLAS's threads.
+    return cast(Array, np.vecdot(left[:, None], right).astype(np.int64))
 
 
 def _space(size: int) -> Array:
     """Reuse one array, since fresh memory costs several times the arithmetic done in it."""
     if len(getattr(_scratch, "space", ())) < size:
-        _scratch.space = np.empty(size)
-    return np.asarray(_scratch.space[:size])
+        space = np.empty(size + 8)
+        _scratch.space = space[-space.ctypes.data % 64 // 8 :]  # on a cache line
+    return cast(Array, _scratch.space[:size])

@@ -2,23 +2,27 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from bestline.reading.cells.forms import decimals_in, form_of, shape_of
 
+_STARTS_AT_ZERO = re.compile(r"\D*0")
+
 
 def shown_mark(cells: Iterable[str]) -> str | None:
     """Return the mark of most of the cells that can be read in only one way."""
+    marked = [cell for cell in cells if "." in cell or "," in cell or not cell.isascii()]
+    shapes = shape_of("\0".join(marked)).split("\0")
+    alike = Counter(zip(shapes, map(bool, map(_STARTS_AT_ZERO.match, marked)), strict=False))
     lead = 0  # of the point over the comma
-    for cell in cells:
-        if ("." in cell or "," in cell or not cell.isascii()) and (
-            numeral := form_of(shape_of(cell)).value
-        ):
+    for (shape, starts_at_zero), count in alike.items():
+        if numeral := form_of(shape.strip()).value:
             # No thousands follow a 0, or come before a power of ten.
-            is_ungrouped = numeral.power.stop or re.match(r"\D*0", cell)
-            for mark, other, vote in ((".", ",", 1), (",", ".", -1)):
+            is_ungrouped = numeral.power.stop or starts_at_zero
+            for mark, other, vote in ((".", ",", count), (",", ".", -count)):
                 is_possible = decimals_in(numeral.shape, mark) is not None
                 lead += vote * (is_possible and not (is_ungrouped and other in numeral.shape))
     return None if not lead else "." if lead > 0 else ","
