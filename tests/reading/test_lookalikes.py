@@ -235,3 +235,7 @@ def test_an_odd_first_row_hides_no_header(first, label):
 def test_a_clock_after_a_label_starts_no_list():
     lines = "".join(f"Mon\t10:1{k}\t{x}\t{y}\n" for k, (x, y) in enumerate(POINTS))
     assert rows(f"day\tat\tt\tv\n{lines}", 3, 4) == POINTS
+
+
+def test_rows_that_are_all_alike_are_not_each_others_mean():
+    assert rows("k,t,v\n" + "".join(f"{k},1,2\n" for k in "abcdef"), "t", "v") == [(1, 2)] * 6

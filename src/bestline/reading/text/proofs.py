@@ -51,8 +51,9 @@ class Statistics(NamedTuple):
         derived["standard error"] = (variance / self.n) ** 0.5
         return derived[name] if name in derived else float(getattr(self, name))
 
-    def span(self, value: float) -> float:
-        return max(self.max, value) - min(self.min, value) or math.inf
+    def share(self, width: float, value: float) -> float:
+        """Return how much of the values' span a match this wide covers: all, if they are equal."""
+        return width and width / max(width, max(self.max, value) - min(self.min, value))
 
 
 NO_ROWS = Statistics(), Statistics()  # in x and in y
@@ -157,9 +158,7 @@ class Proofs(NamedTuple):
             if name == "sum":  # in a series that doubles, each value is near the sum of the rest
                 pairs = zip(widths, point, summed, strict=True)
                 widths = [w * (abs(v - 2 * s.max) > 0.02 * abs(v)) for w, v, s in pairs]
-            in_x, in_y = (
-                w / each.span(v) for w, each, v in zip(widths, summed, point, strict=True)
-            )
+            in_x, in_y = map(Statistics.share, summed, widths, point)
             if all(widths):  # on a straight line, what matches in x is bound to match in y
                 chances.append(in_x * widths[1] / max(widths[1], line()[2]))
             elif name == "sum" and 0 < in_x + in_y < LIKELY_BELOW and summed[0].n > 3:
@@ -200,7 +199,7 @@ def _verdict(point: list[float], label: Label, summed: list[Statistics], is_whol
         failed += not any(widths.values()) and all(value != each.get(name) for name in names)
         may_be_rate &= any(widths.values()) or each.min <= value <= each.max or not value
         if widths.get("sum"):
-            chance = min(chance, widths["sum"] / each.span(value))
+            chance = min(chance, each.share(widths["sum"], value))
     if not label.words:
         return PROVEN if matched == 2 and n > 2 else UNPROVEN
     if not matched or n < 2:
