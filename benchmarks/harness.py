@@ -1,4 +1,4 @@
-"""Time bestline beside its peers, taking turns in one process so that both meet the same noise.
+"""Time bestline beside its peers, taking turns in a row's process so that both meet the same noise.
 
 Each module here has a `jobs()` that yields `Job`s, making their data only as they are reached.
 """
@@ -128,6 +128,24 @@ def sample(n, noise=1.0, seed=0):
     random = np.random.default_rng(seed)
     x = random.uniform(0, 10, n)
     return x, 2 * x + 1 + noise * random.normal(size=n)
+
+
+def in_chunks(frame):
+    """Return a Polars frame in pieces, as it comes from a file."""
+    import polars as pl
+
+    return pl.concat(frame.iter_slices(1 << 18), rechunk=False)
+
+
+def made_once(make):
+    """Make the work at the first call, which is not timed, and so in the process that times it."""
+    made = []
+
+    def work():
+        made[:] = made or [make()]
+        return made[0]()
+
+    return work
 
 
 def four_statistics(fit):

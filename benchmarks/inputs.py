@@ -9,7 +9,7 @@ from scipy.stats import linregress
 
 import bestline
 from benchmarks.arrays import ours, polars_sums
-from benchmarks.harness import Job, four_statistics, sample
+from benchmarks.harness import Job, four_statistics, in_chunks, sample
 
 
 def array_peers(x, y):
@@ -62,6 +62,8 @@ def containers(n):
     yield "pandas", by_name(pandas), peers
     polars = pl.DataFrame({"x": x, "y": y})
     yield "Polars", by_name(polars), {"Polars": polars_sums(polars)}
+    if (pieces := in_chunks(polars)).n_chunks() > 1:
+        yield "Polars, in chunks", by_name(pieces), {"Polars": polars_sums(pieces)}
     gaps = pl.DataFrame(
         {"x": x, "y": pl.Series(y * 1000).cast(pl.Int64).scatter(range(0, n, 100), None)}
     )

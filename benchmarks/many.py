@@ -18,6 +18,8 @@ from benchmarks.harness import (
     Finished,
     Job,
     duration,
+    in_chunks,
+    made_once,
     megabytes,
     run_command,
     sample,
@@ -57,26 +59,20 @@ def polars_groups(frame, by):
 
 
 def duckdb_groups(frame, by):
-    opened = []
-
-    def connection():
-        if not opened:  # at the first call, which is not timed
-            opened.append(duckdb.connect())
-            opened[0].from_arrow(frame.to_arrow()).create("points")
-        return opened[0]
-
+    connection = duckdb.connect()
+    connection.from_arrow(frame.to_arrow()).create("points")
     query = f"""
         select {", ".join(by)}, regr_count(y, x) as n, regr_slope(y, x), regr_intercept(y, x),
             regr_r2(y, x) as r2, sqrt(regr_syy(y, x) * (1 - r2) / regr_sxx(y, x) / (n - 2))
         from points group by all"""
-    return lambda: connection().sql(query).to_arrow_table()
+    return lambda: connection.sql(query).to_arrow_table()
 
 
 def group_job(name, frame, by=("key",), reach=None):
     weights = "w" if "w" in frame.columns else None
-    peers = {"Polars": polars_groups(frame, by)}
+    peers = {"Polars": made_once(lambda: polars_groups(frame, by))}
     if reach and not weights:
-        peers["DuckDB"] = duckdb_groups(frame, by)
+        peers["DuckDB"] = made_once(lambda: duckdb_groups(frame, by))
     return Job(
         name, lambda: bestline.fit_groups("x", "y", by, data=frame, weights=weights), peers, reach
     )
@@ -109,6 +105,7 @@ def group_jobs():
     frame, name = points(ROWS), "5,000,000 rows in 100 groups"
     for variation, varied in variations(frame):
         yield group_job(f"{name}, {variation}", varied, reach=1 if "missing" in variation else None)
+    yield group_job(f"{name}, in chunks", in_chunks(frame))
     yield group_job(f"{name}, sorted", frame.sort("key"), reach=1)
     yield group_job(f"{name}, weights", frame.with_columns(w=X + 1), reach=1)
     long_keys = frame.with_columns(key=pl.format("The store at {} High Street", "key"))
@@ -149,7 +146,7 @@ def rolling(frame, window, by=None):
 
 
 def window_job(name, frame, window=250, reach=None, by=None):
-    peers = {"Polars": polars_rolling(frame, window, by)}
+    peers = {"Polars": made_once(lambda: polars_rolling(frame, window, by))}
     return Job(name, rolling(frame, window, by), peers, reach)
 
 

@@ -18,7 +18,15 @@ class _Pickler(cloudpickle.Pickler):
     def reducer_override(self, value):
         if type(value) is np.ndarray and value.ndim == 1 and value.strides[0] > value.itemsize:
             return _strided, (value.copy(), value.strides[0] // value.itemsize)
+        if type(value).__module__.startswith("polars") and hasattr(value, "get_columns"):
+            return _frame, (pickle.dumps(value), value.n_chunks())
         return super().reducer_override(value)
+
+
+def _frame(pickled, chunks):
+    """Pickling would cut a Polars frame into chunks, and so make it another job."""
+    frame = pickle.loads(pickled)
+    return frame.rechunk() if chunks == 1 else frame
 
 
 def _strided(values, step):
