@@ -70,7 +70,7 @@ def _by_integers(columns: list[Array]) -> Sums | None:
 
 
 def _by_digits(columns: list[Array]) -> Sums | None:
-    """Sum by one matrix product of [w·x, w·y] with [x, y, 1], all cut into digits."""
+    """Sum by the dot products of [w·x, w·y] with [x, y, 1], all cut into digits."""
     n, ranges, grids = len(columns[0]), [], []
     rows = math.ceil(n / math.ceil(n * (len(columns) - 1) / _PASS_ROWS))
     bits = digits.widest_digit(rows if len(columns) == 2 else 8 * rows)  # a product's are wider
