@@ -11,7 +11,7 @@ import numpy as np
 
 from bestline.distributions import check_probability, f_test
 from bestline.errors import DataError, Mend
-from bestline.lab.run_columns import Layout
+from bestline.lab.run_columns import RunColumns
 from bestline.lab.run_sheet import Curve, Sample, curves_in
 from bestline.lines.least_squares import Fit, fit, fit_source
 from bestline.options import About, Options, checked, options_for, takes
@@ -190,7 +190,7 @@ def calibrate(
     check_probability(alpha, "alpha", 0.05, most=0.5)
     if is_number := isinstance(dilution, Real):
         checked("dilution", About("positive", ""), dilution)
-    layout = Layout(
+    layout = RunColumns(
         name, role, None if is_number else dilution, _key_list(by, data), standard_addition
     )
     new_point = {"weight": new_weight, "sigma": new_sigma}
@@ -226,7 +226,7 @@ def _key_list(by: object, data: object) -> list[object]:
 
 
 def _refuse_unused(
-    options: Options, layout: Layout, unknowns: list[object], new_point: dict[str, float | None]
+    options: Options, layout: RunColumns, unknowns: list[object], new_point: dict[str, float | None]
 ) -> None:
     if new_point["sigma"] is not None and options.sigma is None:
         raise DataError("goes with known sigmas", Mend("sigma"), option="new_sigma")

@@ -11,7 +11,7 @@ from bestline.errors import DataError, Mend, Place
 from bestline.rows.prepare import leaving_out
 
 Role: TypeAlias = Literal["standard", "QC", "blank", "sample"]
-Cells: TypeAlias = Sequence[str]  # of one column, with "" for an empty one
+Labels: TypeAlias = Sequence[str]  # of one column, with "" for an empty one
 
 # The first that a cell names is its role: a "QC sample" is a QC, and a "calibration blank" a blank.
 _WORDS: dict[Role, set[str]] = {
@@ -42,7 +42,7 @@ def _said(cell: str) -> _Said:
     return _Said(role, role is not None and all(w in _PLAIN or len(w) < 2 for w in words))
 
 
-def role_column(columns: Mapping[str, Cells], amounts: Sequence[float]) -> str | None:
+def role_column(columns: Mapping[str, Labels], amounts: Sequence[float]) -> str | None:
     """Return the name of the column that plainly holds roles, if one does."""
     rows = [row for row, amount in enumerate(amounts) if not math.isnan(amount)]
     plain, mixed, doubtful = [], [], []  # a mixed one holds names too
@@ -74,7 +74,7 @@ def role_column(columns: Mapping[str, Cells], amounts: Sequence[float]) -> str |
 
 
 def roles_in(
-    cells: Cells, amounts: Sequence[float], places: Sequence[Place], column: str, is_named: bool
+    cells: Labels, amounts: Sequence[float], places: Sequence[Place], column: str, is_named: bool
 ) -> list[Role]:
     """Return each row's role. A column that the user did not name may hold samples' names too."""
     given = [cell for cell, amount in zip(cells, amounts, strict=True) if not math.isnan(amount)]
@@ -107,7 +107,7 @@ def roles_in(
     return roles
 
 
-def _filled_down(cells: Cells, amounts: Sequence[float]) -> Cells:
+def _filled_down(cells: Labels, amounts: Sequence[float]) -> Labels:
     """Where each block of rows is labelled once, give its label to its other rows with amounts."""
     below = [after for cell, after in pairwise([*cells, ""]) if _said(cell).role == "standard"]
     if not below or any(below):

@@ -23,7 +23,7 @@ DILUTION = re.compile(r"(?i)(df|dil(ution|n|\.)?[ _-]?(factor)?) ?([(\[].*)?")
 ANALYTE = re.compile(r"(?i)(analyte|compound|component|element|target|gene)[ _-]?(name)?")
 
 
-class Layout(NamedTuple):
+class RunColumns(NamedTuple):
     """The columns of a run besides x and y, as the user gave them."""
 
     name: object
@@ -38,7 +38,7 @@ class Layout(NamedTuple):
 
 
 def read_run(
-    x: object, y: object, data: object, options: Options, layout: Layout
+    x: object, y: object, data: object, options: Options, layout: RunColumns
 ) -> tuple[Source, list[Batch], list[str]]:
     """Read the run, with any other column that could hold roles, dilutions or analytes.
 

@@ -13,7 +13,7 @@ import numpy as np
 from bestline.column import Column
 from bestline.errors import DataError, Mend, Place
 from bestline.lab.roles import NO_ROLES, Role, is_qc_or_blank, role_column, roles_in
-from bestline.lab.run_columns import ANALYTE, DILUTION, Layout, read_run
+from bestline.lab.run_columns import ANALYTE, DILUTION, RunColumns, read_run
 from bestline.ledger import NOTHING_LEFT_OUT, Ledger, Reason, entry_for
 from bestline.options import Options
 from bestline.rows.batch import Batch, Source
@@ -51,7 +51,7 @@ class _Row(NamedTuple):
 
 
 def curves_in(
-    x: object, y: object, data: object, options: Options, layout: Layout, knows_dilution: bool
+    x: object, y: object, data: object, options: Options, layout: RunColumns, knows_dilution: bool
 ) -> tuple[tuple[str, ...], dict[tuple[Hashable, ...], Curve]]:
     """Return the names of the `by` columns, and a curve for each of their values."""
     source, batches, labels = read_run(x, y, data, options, layout)
@@ -122,7 +122,7 @@ def _rows(
 
 
 def _with_roles(
-    rows: list[_Row], labels: Sequence[str], named: str | None, layout: Layout
+    rows: list[_Row], labels: Sequence[str], named: str | None, layout: RunColumns
 ) -> tuple[list[_Row], str | None]:
     """Also return the name of the column that gave the roles."""
     amounts, column = [row.amount for row in rows], named

@@ -22,7 +22,7 @@ MOST_ROWS = 1_000_000
 _Result = TypeVar("_Result")
 
 
-class Unknown(NamedTuple):
+class ReadOff(NamedTuple):
     """The x that was read off the line for some readings of y."""
 
     readings: list[float]
@@ -83,15 +83,15 @@ class Calculation:
         return view or self.line.view()
 
     @cached_property
-    def unknown(self) -> Unknown | None:
+    def unknown(self) -> ReadOff | None:
         read_x = self.view.read_x
 
-        def read() -> Unknown | None:
+        def read() -> ReadOff | None:
             mark = "," if "decimal comma" in self.line.reading.split(", ") else "."
             texts = _replicates(self.settings["inverse"], mark)
             readings = [_number("inverse", text, mark) for text in texts]
             estimate = read_x and read_x(readings, **self._new_point())
-            return estimate and Unknown(readings, estimate, self.view.unknown(texts, estimate))
+            return estimate and ReadOff(readings, estimate, self.view.unknown(texts, estimate))
 
         return self._aside("inverse", read)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bestline.ledger import Indices
-from bestline.page.calculation import Unknown
+from bestline.page.calculation import ReadOff
 from bestline.show.equation import Equation, label_of
 from bestline.show.picture import Picture
 from bestline.show.view import View
@@ -15,7 +15,7 @@ from bestline.sums.sums import Array
 MOST_DRAWN, _MOST_HOLLOW = 2_000, 1_000
 
 
-def drawing(view: View, unknown: Unknown | None) -> dict[str, object]:
+def drawing(view: View, unknown: ReadOff | None) -> dict[str, object]:
     """Values are as fitted. A log axis has the log of its base, by which to mark the originals."""
     picture, equation = view.picture, view.equation
     x_axis, y_axis, rows = equation.axis, equation.y_axis, _sample(picture)
@@ -86,7 +86,7 @@ def _hollow(picture: Picture) -> tuple[dict[str, object], str]:
     return _lists(x[rows], y[rows], numbers=places.of(rows)), label
 
 
-def _marks(view: View, unknown: Unknown | None) -> Sequence[dict[str, object]]:
+def _marks(view: View, unknown: ReadOff | None) -> Sequence[dict[str, object]]:
     """Return the places that were read off the line, unless they are far from the data."""
     equation = view.equation
     positions = {"predicted": view.predictions[0].x} if view.predictions else {}
