@@ -31,7 +31,17 @@ class Straightening(NamedTuple):
     log_of_base: float = 0.0  # natural, and 0 if it is no log
 
 
-_TICKS = {"s": 1, "us": 10**6, "ns": 10**9}  # in a second, for the times that `Axis.value` gives
+_TICK_SECONDS: dict[str, Exact] = {
+    "Y": SECONDS["year"],
+    "M": SECONDS["month"],
+    "W": SECONDS["week"],
+    "D": SECONDS["day"],
+    "h": SECONDS["hour"],
+    "m": SECONDS["minute"],
+    "s": 1,
+    "generic": 1,
+    **{f"{prefix}s": Fraction(1, 1000**k) for k, prefix in enumerate("munpfa", start=1)},
+}
 _LN_10 = math.log(10)
 STRAIGHTENINGS = {
     "ln": Straightening(np.log, np.exp, lambda v: 1 / v, "ln({})", "above 0", 1.0),
@@ -52,6 +62,11 @@ STRAIGHTENINGS = {
 }
 _BRACKETED = r"(.*?[\w.)\]%])(\s*)(?:\(((?:[^()]|\([^()]*\))+)\)|\[([^\[\]]+)\])"
 _FUNCTION = r"(?i)(?<![^\W\d])(?:(?:ln|lg|log\d*|exp|sqrt|sin|cos|tan)\s*|mean|sum|avg|count|f)\($"
+
+
+def tick_seconds(dtype: np.dtype[np.datetime64 | np.timedelta64]) -> Exact:
+    unit, count = np.datetime_data(dtype)
+    return _TICK_SECONDS[unit] * count
 
 
 def name_and_unit(label: str) -> tuple[str, str]:
@@ -150,8 +165,7 @@ class Axis(NamedTuple):
     def position(self, value: XValue) -> Fraction | float:
         """Return where a value lies on the axis as fitted. It is a float only if not finite."""
         if isinstance(value, np.datetime64 | np.timedelta64):
-            per_second = _TICKS[np.datetime_data(value.dtype)[0]]
-            return Fraction(int(value.astype(np.int64)), per_second) * self.scale
+            return Fraction(int(value.astype(np.int64))) * tick_seconds(value.dtype) * self.scale
         fitted = self.forward(np.array([value], float)).item()
         return Fraction(fitted) if math.isfinite(fitted) else fitted
 

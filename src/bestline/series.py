@@ -5,11 +5,8 @@ from fractions import Fraction
 import numpy as np
 import polars as pl
 
-from bestline.axis import Kind
+from bestline.axis import Kind, tick_seconds
 from bestline.column import WHOLE_IN_A_DOUBLE, Column
-from bestline.options import SECONDS
-
-_TICKS_A_SECOND = {"ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
 def column_of_series(series: pl.Series) -> Column:
@@ -33,10 +30,10 @@ def column_of_series(series: pl.Series) -> Column:
         values[series.is_not_null().to_numpy()] = present
     column = Column(values, Fraction(1, 10**dtype.scale) if isinstance(dtype, pl.Decimal) else 1)
     if dtype.is_temporal():
-        tick = Fraction(1, _TICKS_A_SECOND[getattr(dtype, "time_unit", "ns")])
+        tick = "D" if dtype == pl.Date else getattr(dtype, "time_unit", "ns")
         kind: Kind = "date" if dtype in (pl.Date, pl.Datetime) else "duration"
         zoned = bool(getattr(dtype, "time_zone", None))
-        column = Column(values, SECONDS["day"] if dtype == pl.Date else tick, kind, None, zoned)
+        column = Column(values, tick_seconds(np.dtype(f"m8[{tick}]")), kind, None, zoned)
     return column.masked(series.is_null().to_numpy()) if series.has_nulls() else column
 
 

@@ -6,6 +6,7 @@ import statistics
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -62,16 +63,16 @@ def curves_in(
         row for k, batch in enumerate(batches) for row in _rows(k, batch, labels, split, options)
     ]
     rows, column = _with_roles(rows, labels[split:], named, layout)
-    for row in () if knows_dilution else rows:
-        _ask_about_dilution(row)
+    keys = [list(zip(*b.keys[:split], strict=True)) or [()] * b.size for b in batches]
+    if not knows_dilution:
+        _ask_about_dilution(rows, list(filter(DILUTION.fullmatch, labels[split:])))
     for label in () if layout.role is False else filter(ANALYTE.fullmatch, labels[split:]):
         if label not in (name, column):
-            _ask_about_analytes(rows, label, [batch.keys[:split] for batch in batches])
+            _ask_about_analytes(rows, label, keys)
 
     members: dict[tuple[Hashable, ...], list[list[int]]] = defaultdict(
         lambda: [[] for _ in batches]
     )
-    keys = [list(zip(*b.keys[:split], strict=True)) or [()] * b.size for b in batches]
     for k, of_batch in enumerate(keys):
         for number, key in enumerate(of_batch):
             members[key][k].append(number)
@@ -194,9 +195,9 @@ def _remarks(row: _Row, role: str | None) -> Iterator[str]:
         yield f"marked {row.role} in {role!r} for results only, not in the fit"
 
 
-def _ask_about_dilution(row: _Row) -> None:
-    for name, cell in row.cells.items():
-        if DILUTION.fullmatch(name) and not re.fullmatch(r"(1([.,]0*)?)?", cell):
+def _ask_about_dilution(rows: Sequence[_Row], names: Sequence[str]) -> None:
+    for row, name in product(rows, names):
+        if not re.fullmatch(r"(1([.,]0*)?)?", cell := row.cells[name]):
             raise DataError(
                 f"{name!r} is {cell[:20]} at {row.place}, and may be a dilution",
                 Mend("dilution", name, "to multiply the results by it"),
@@ -205,13 +206,13 @@ def _ask_about_dilution(row: _Row) -> None:
 
 
 def _ask_about_analytes(
-    rows: Sequence[_Row], label: str, keys: Sequence[Sequence[Sequence[Hashable]]]
+    rows: Sequence[_Row], label: str, keys: Sequence[Sequence[tuple[Hashable, ...]]]
 ) -> None:
-    """`keys` are the `by` columns of each batch."""
+    """`keys` are the values of `by`, for each row of each batch."""
     analytes: dict[tuple[Hashable, ...], str] = {}
     for row in rows:
         if row.role == "standard" and (cell := row.cells[label]):
-            first = analytes.setdefault(tuple(key[row.number] for key in keys[row.batch]), cell)
+            first = analytes.setdefault(keys[row.batch][row.number], cell)
             if first != cell:
                 raise DataError(
                     f"{label!r} has standards of both {first[:30]!r} and {cell[:30]!r}",

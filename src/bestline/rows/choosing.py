@@ -25,7 +25,7 @@ _PLAIN_NUMBER = re.compile(r"[-+]?(?!0\d)(\d{1,300}\.?\d{0,300}|\.\d{1,300})([eE
 
 def conditions_of(options: Options) -> Mapping[str | int, object]:
     """Return the values that `where` asks for in each column. A mask names no columns."""
-    return options.where if options.where is not None and isinstance(options.where, Mapping) else {}
+    return options.where if isinstance(options.where, Mapping) else {}
 
 
 def by_row(

@@ -57,7 +57,7 @@ def take_columns(data: Foreign, wanted: Sequence[object]) -> tuple[list[object],
     """Replace each name with its column, and list the labels. Anything else is passed through."""
     labels = names_in(data)
     unknown = [k for k, item in enumerate(wanted) if isinstance(item, str) and item not in labels]
-    levels = {k: wanted[k] for k in unknown if is_index(wanted[k], data)}
+    levels = {k: wanted[k] for k in unknown if wanted[k] in index_names(data)}
     chosen = {
         k: label_of(v, labels) for k, v in enumerate(wanted) if is_name(v) and k not in levels
     }
@@ -66,11 +66,8 @@ def take_columns(data: Foreign, wanted: Sequence[object]) -> tuple[list[object],
     values = [data[chosen[k]] if k in chosen else item for k, item in enumerate(wanted)]
     for k, name in levels.items():
         values[k] = data.index.get_level_values(name if name in data.index.names else 0)
-    return values, [str((chosen | levels).get(k, "")) for k in range(len(wanted))]
-
-
-def is_index(item: object, data: Foreign) -> bool:
-    return isinstance(item, str) and item in index_names(data)
+    chosen |= levels
+    return values, [str(chosen.get(k, "")) for k in range(len(wanted))]
 
 
 def index_names(data: Foreign) -> list[str]:

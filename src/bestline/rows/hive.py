@@ -1,7 +1,7 @@
 """Hive's keys: a file at store=7/year=2026/ has those two columns besides its own."""
 
 import datetime as dt
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
@@ -14,6 +14,10 @@ from bestline.reading import ReadOptions, Table
 from bestline.rows.batch import Piece, Selected
 
 _MISSING = "__HIVE_DEFAULT_PARTITION__"
+_READERS: dict[pl.DataType, Callable[[str], object]] = {
+    pl.Int64(): int,
+    pl.Date(): dt.date.fromisoformat,
+}
 Name = str | int | None
 
 
@@ -96,7 +100,7 @@ class _WithKeys:
 
 def _type_of(texts: set[str | None]) -> pl.DataType:
     """Keys are whole numbers or dates only if all are written as such, so 007 stays text."""
-    for dtype, read in ((pl.Int64(), int), (pl.Date(), dt.date.fromisoformat)):
+    for dtype, read in _READERS.items():
         with suppress(ValueError):
             if all(
                 str(read(text)) == text and len(text) < 19 for text in texts if text is not None
@@ -106,5 +110,5 @@ def _type_of(texts: set[str | None]) -> pl.DataType:
 
 
 def _typed(text: str | None, dtype: pl.DataType) -> pl.Series:
-    read = int if dtype == pl.Int64 else dt.date.fromisoformat if dtype == pl.Date else str
+    read = _READERS.get(dtype, str)
     return pl.Series([None if text is None else read(text)], dtype=dtype)

@@ -9,24 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from bestline.axis import Kind
+from bestline.axis import Kind, tick_seconds
 from bestline.column import WHOLE_IN_A_DOUBLE, Column
 from bestline.errors import DataError
 from bestline.options import SECONDS
 from bestline.sums.rational import Exact, rounded
 from bestline.sums.sums import Array
 
-_TICK_SECONDS: dict[str, Exact] = {
-    "Y": SECONDS["year"],
-    "M": SECONDS["month"],
-    "W": SECONDS["week"],
-    "D": SECONDS["day"],
-    "h": SECONDS["hour"],
-    "m": SECONDS["minute"],
-    "s": 1,
-    "generic": 1,
-    **{f"{prefix}s": Fraction(1, 1000**k) for k, prefix in enumerate("munpfa", start=1)},
-}
 _EPOCH = dt.datetime(1970, 1, 1)
 _ZONED_EPOCH = _EPOCH.replace(tzinfo=dt.UTC)
 _MICROSECOND = dt.timedelta(microseconds=1)
@@ -37,11 +26,6 @@ _KINDS: dict[str, Kind] = {
     "a date with a time zone": "date",
     "a duration": "duration",
 }
-
-
-def tick_seconds(dtype: np.dtype[np.datetime64 | np.timedelta64]) -> Exact:
-    unit, count = np.datetime_data(dtype)
-    return _TICK_SECONDS[unit] * count
 
 
 def column_of_objects(items: Sequence[object], name: str) -> Column:

@@ -55,8 +55,7 @@ def partitioned_source(
     outline = _source(options, *[getattr(item, "_meta", item) for item in given])
     where: object = None
     if is_partitioned(data):  # other columns need never be read
-        labels = frames.names_in(data)
-        levels = [name for name in ("index", data.index.name) if frames.is_index(name, data)]
+        labels, levels = frames.names_in(data), frames.index_names(data)
         given[3:5] = [frames.column_or_number(item, data) for item in given[3:5]]
         given[1:] = [
             _by_label(item, labels + levels, is_weights=k == 2) for k, item in enumerate(given[1:])

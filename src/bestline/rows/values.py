@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from bestline.axis import Kind
+from bestline.axis import Kind, tick_seconds
 from bestline.column import WHOLE_IN_A_DOUBLE, Column, joined_columns
 from bestline.errors import DataError
 from bestline.reading import ReadOptions, parse_text
-from bestline.rows.objects import column_of_objects, tick_seconds
+from bestline.rows.objects import column_of_objects
 from bestline.sums.sums import Array
 
 if TYPE_CHECKING:
